@@ -1,0 +1,15 @@
+/** The compiler's limits, each well above any real model. */
+export const LIMITS = {
+  /** Bytes in one source file. */
+  fileBytes: 256 * 2 ** 20,
+  /** One more than the highest id. The kernel keeps an id in 21 bits. */
+  vocabularySize: 2_000_000,
+  /** Bytes in one token. The kernel keeps a length in the 11 bits beside an id. */
+  tokenBytes: 2047,
+  /** Normalizers and pre-tokenizers together. */
+  steps: 64,
+  /** States of one pattern's DFA. */
+  dfaStates: 4096,
+  /** Classes of characters that one pattern tells apart. */
+  characterClasses: 250,
+} as const;

@@ -1,0 +1,32 @@
+/** What went wrong, for programs. A code keeps its meaning in every release; messages may be reworded. */
+export type ErrorCode =
+  // Compiling
+  | "invalid_source"
+  | "missing_source"
+  | "unsupported"
+  | "source_too_large"
+  // Loading
+  | "not_an_artifact"
+  | "artifact_truncated"
+  | "artifact_damaged"
+  | "artifact_too_new"
+  | "unknown_model"
+  // Encoding
+  | "invalid_utf8"
+  | "special_token"
+  | "unknown_character"
+  | "run_too_long"
+  | "too_many_tokens"
+  | "budget_too_small"
+  | "disposed";
+
+/** Every failure of edgetok's own, apart from JavaScript's `TypeError` and `RangeError` for wrong arguments. */
+export class EdgetokError extends Error {
+  override readonly name = "EdgetokError";
+  readonly code: ErrorCode;
+
+  constructor(code: ErrorCode, message: string, options?: ErrorOptions) {
+    super(message, options);
+    this.code = code;
+  }
+}

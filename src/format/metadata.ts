@@ -1,0 +1,58 @@
+/** The artifact's JSON sections. A later release may add optional fields; none is ever removed or redefined. */
+
+/** What a model is, for people and listings. */
+export interface ModelInfo {
+  kind: "BPE" | "WordPiece" | "Unigram" | "WordLevel";
+  /** One more than the highest id. */
+  vocabularySize: number;
+  /** The ids that `addSpecialTokens` puts before the text. */
+  before: number[];
+  /** The ids that `addSpecialTokens` puts after the text. */
+  after: number[];
+  /** The pipeline's steps, by the names that Hugging Face gives them. */
+  pipeline: { normalizers: string[]; preTokenizers: string[]; decoders: string[] };
+  /** The context length that the config states. Nothing is ever truncated to it. */
+  maxLength?: number;
+  /** Where the sources came from, if from the hub. */
+  source?: { repository: string; commit: string };
+}
+
+/** A token that is matched in the text before anything else. */
+export interface AddedTokenInfo {
+  id: number;
+  content: string;
+  special: boolean;
+}
+
+/** What is needed to lay out a chat. */
+export interface ChatInfo {
+  /** Jinja templates by name; a lone template is "default". */
+  templates: Record<string, string>;
+  /** The variables that transformers gives a template: `bos_token`, `additional_special_tokens` and so on. */
+  variables: Record<string, string | string[]>;
+  /** Added tokens that steer a chat although they are not special. */
+  controlTokens: string[];
+  /** For a model whose format is unpublished: OpenAI's rule, with the fixed cost of one function. */
+  estimate?: { rule: "openai"; tokensPerFunction: number };
+}
+
+/** One step from tokens to text. `only` restricts a step to the first token, or to all the others. */
+export type DecodeStep =
+  | { step: "replace"; text: string; with: string; only?: "first" | "rest" }
+  | { step: "regex"; source: string; with: string }
+  | { step: "strip"; character: string; start: number; stop: number }
+  | { step: "spaces"; unlessPrefix?: string }
+  | { step: "suffix"; text: string }
+  | { step: "dedupe" | "dropEmpty" | "byteFallback" | "byteLevel" | "fuse" };
+
+/** The section that `load` parses. Its size does not depend on the vocabulary's. */
+export interface Metadata {
+  info: ModelInfo;
+  /** The config's `split_special_tokens`: `specialTokens` then defaults to "text". */
+  specialTokensAsText: boolean;
+  /** One entry for each post-processor that trims spaces off spans. */
+  trimSpans: { keepPrefixSpace: boolean }[];
+  /** What the spellings section holds: bytes to join, text with single bytes to join, or tokens for the steps. */
+  spellings: "bytes" | "fallback" | "tokens";
+  decodeSteps: DecodeStep[];
+}
