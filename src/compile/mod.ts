@@ -1,0 +1,22 @@
+/**
+ * The compiler: from a tokenizer's files to one artifact that `load` can run. For build time only.
+ *
+ * @module
+ */
+
+import { buildArtifact } from "./build/mod.ts";
+import { describe } from "./read/mod.ts";
+import type { CompileOptions, SourceFiles } from "./read/options.ts";
+
+export { EdgetokError } from "../format/errors.ts";
+export { isSourceFile } from "./read/file_names.ts";
+export type { CompileOptions, SourceFiles };
+
+/**
+ * Compiles a tokenizer's files, given by their usual names. The same sources always give the same bytes.
+ *
+ * What cannot be reproduced exactly is refused, with an `EdgetokError` that names the file and the field.
+ */
+export async function compile(files: SourceFiles, options: CompileOptions = {}): Promise<Uint8Array> {
+  return await buildArtifact(await describe(files, options), options.onWarning ?? (() => {}));
+}

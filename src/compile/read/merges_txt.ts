@@ -1,0 +1,171 @@
+/** `vocab.json` with `merges.txt`: byte-level BPE, split by a given pattern or as a class of transformers 4.57 splits. */
+
+import type { BpeModel, Pattern, PreTokenizer, Vocabulary } from "../description.ts";
+import { AddedTokens } from "./added_tokens.ts";
+import {
+  chooseClass,
+  type Conversion,
+  type DefaultNames,
+  END_OF_TEXT,
+  nameOf,
+  ROBERTA_CLASSES,
+  withNames,
+} from "./classes.ts";
+import { type Config, contentOf, namedTokens } from "./config.ts";
+import { plainBpe, readVocabulary } from "./model.ts";
+import { PATTERN_HELP, resolvePattern } from "./openai.ts";
+import type { CompileOptions } from "./options.ts";
+import type { Pipeline } from "./pipeline.ts";
+import { quote, refusal, type SourceFile } from "./source_file.ts";
+
+interface PairClass {
+  names: DefaultNames;
+  /** Where the class differs from GPT-2's. */
+  recipe(config: Config, model: BpeModel): Partial<Pipeline>;
+}
+
+const field = "tokenizer_class";
+
+const QWEN2 = String
+  .raw`(?i:'s|'t|'re|'ve|'m|'ll|'d)|[^\r\n\p{L}\p{N}]?\p{L}+|\p{N}| ?[^\s\p{L}\p{N}]+[\r\n]*|\s*[\r\n]+|\s+(?!\S)|\s+`;
+const CLIP = String.raw`'s|'t|'re|'ve|'m|'ll|'d|[\p{L}]+|[\p{N}]|[^\s\p{L}\p{N}]+`;
+
+/** The older classes match their special tokens after normalizing. */
+const normalized = (content: string) => ({ content, normalized: true });
+
+function byteLevel(config: Config, use_regex: boolean): PreTokenizer {
+  return { type: "ByteLevel", add_prefix_space: config.add_prefix_space ?? false, use_regex, field };
+}
+
+function splitBy(pattern: Pattern, config: Config): PreTokenizer[] {
+  return [{ type: "Split", pattern, behavior: "Isolated", invert: false, field: "pattern" }, byteLevel(config, false)];
+}
+
+const END = normalized(END_OF_TEXT);
+const GPT2: PairClass = {
+  names: { bos_token: END, eos_token: END, unk_token: END },
+  recipe: (config) => ({ before: config.add_bos_token ? [nameOf(config, "bos_token")] : [] }),
+};
+
+const ROBERTA: PairClass = {
+  names: {
+    bos_token: normalized("<s>"),
+    eos_token: normalized("</s>"),
+    unk_token: normalized("<unk>"),
+    sep_token: normalized("</s>"),
+    pad_token: normalized("<pad>"),
+    cls_token: normalized("<s>"),
+    mask_token: { content: "<mask>", lstrip: true, normalized: false },
+  },
+  recipe: (config) => ({
+    before: [nameOf(config, "cls_token")],
+    after: [nameOf(config, "sep_token")],
+    trimSpans: [{ keepPrefixSpace: config.add_prefix_space ?? false }],
+  }),
+};
+
+const CLASSES: Record<string, PairClass> = {
+  GPT2,
+  CodeGen: GPT2,
+  ...Object.fromEntries(ROBERTA_CLASSES.map((family) => [family, ROBERTA])),
+  Qwen2: {
+    names: { eos_token: END_OF_TEXT, unk_token: END_OF_TEXT, pad_token: END_OF_TEXT },
+    recipe: (config) => ({ normalizers: [{ type: "NFC", field }], preTokenizers: splitBy({ Regex: QWEN2 }, config) }),
+  },
+  CLIP: {
+    names: { bos_token: normalized("<|startoftext|>"), eos_token: END, unk_token: END, pad_token: END_OF_TEXT },
+    recipe: (config, model) => ({
+      model: { ...model, end_of_word_suffix: "</w>", unk_token: nameOf(config, "unk_token") },
+      normalizers: [
+        { type: "NFC", field },
+        { type: "Replace", pattern: { Regex: String.raw`\s+` }, content: " ", field },
+        { type: "Lowercase", field },
+      ],
+      preTokenizers: [
+        { type: "Split", pattern: { Regex: CLIP }, behavior: "Removed", invert: true, field },
+        { type: "ByteLevel", add_prefix_space: false, use_regex: true, field },
+      ],
+      before: [nameOf(config, "bos_token")],
+      after: [nameOf(config, "eos_token")],
+    }),
+  },
+  Whisper: {
+    names: { bos_token: END_OF_TEXT, eos_token: END_OF_TEXT, unk_token: END_OF_TEXT },
+    recipe: (config) => ({
+      before: ["startoftranscript", config.language, config.task, !config.predict_timestamps && "notimestamps"]
+        .filter(Boolean).map((name) => `<|${name}|>`),
+      after: [nameOf(config, "eos_token")],
+    }),
+  },
+};
+
+/** For a pattern that comes with no class. */
+const NO_CLASS: PairClass = { names: {}, recipe: () => ({}) };
+
+function readMerges(file: SourceFile, vocab: Vocabulary): [string, string][] {
+  const lines = file.text().split("\n");
+  const header = lines.findIndex((line) => line.startsWith("#version"));
+  const merges: [string, string][] = [];
+  for (let index = header + 1; index < lines.length; index++) {
+    const pair = lines[index].split(/[ \t]+/).filter(Boolean);
+    if (pair.length === 0) continue;
+    if (pair.length !== 2 || ![...pair, pair.join("")].every((token) => vocab.has(token))) {
+      const cause = index === lines.length - 1 ? "; is the file cut short?" : "";
+      const problem = `line ${index + 1} is ${quote(lines[index])}, not two tokens of vocab.json that make a third`;
+      throw refusal(file.name, problem + cause);
+    }
+    merges.push(pair as [string, string]);
+  }
+  return merges;
+}
+
+/** Nothing marks the end of `merges.txt`, but one that is cut short leaves tokens that look merged and are not. */
+function unmergedTokens(vocab: Vocabulary, merges: [string, string][], config: Config): string[] {
+  const explained = new Set([
+    ...merges.map((pair) => pair.join("")),
+    ...namedTokens(config).map(contentOf),
+    ...config.declared.map(({ token }) => token.content),
+  ]);
+  const isPair = (token: string): boolean =>
+    token.split("", 64).some((_, cut) => cut > 0 && vocab.has(token.slice(0, cut)) && vocab.has(token.slice(cut)));
+  return [...vocab.keys()].filter((token) => !explained.has(token) && isPair(token));
+}
+
+export function convertPair(
+  vocabFile: SourceFile,
+  mergesFile: SourceFile,
+  given: Config,
+  { pattern, onWarning }: CompileOptions,
+): Conversion {
+  const file = vocabFile.name;
+  const vocab = readVocabulary(vocabFile.json(), file, "the entry ");
+  const merges = readMerges(mergesFile, vocab);
+  const { names, recipe } = pattern !== undefined && !Object.hasOwn(CLASSES, given.family ?? "")
+    ? NO_CLASS
+    : chooseClass(CLASSES, given, file, `, or set ${PATTERN_HELP}`);
+  const config = withNames(given, names);
+
+  const unmerged = unmergedTokens(vocab, merges, config);
+  if (unmerged.length > 0) {
+    const problem = `no merge makes ${unmerged.length} tokens of ${file}, such as ${quote(unmerged[0])}`;
+    // Real vocabularies have a few tokens that were put in by hand.
+    if (unmerged.length > vocab.size / 100) throw refusal(mergesFile.name, `${problem}; is the file cut short?`);
+    onWarning?.(`${quote(mergesFile.name)}: ${problem}; is the file cut short?`);
+  }
+
+  const model = plainBpe(vocab, merges);
+  const pipeline: Pipeline = {
+    file,
+    model,
+    tokens: new AddedTokens(model),
+    normalizers: [],
+    preTokenizers: [byteLevel(config, true)],
+    before: [],
+    after: [],
+    trimSpans: [],
+    decoders: [{ type: "ByteLevel", field }],
+    ...recipe(config, model),
+  };
+  if (pattern !== undefined) pipeline.preTokenizers = splitBy(resolvePattern(pattern, file), config);
+  return { pipeline, config };
+}

@@ -1,0 +1,29 @@
+/** What `compile` takes. */
+
+import type { ChatInfo, ModelInfo } from "../../format/metadata.ts";
+
+/** Contents by file name, such as "tokenizer.json" or "additional_chat_templates/rag.jinja". */
+export type SourceFiles = Record<string, Uint8Array | string>;
+
+/** What the files do not say. A `tokenizer.json` needs none of it. */
+export interface CompileOptions {
+  /** Called for what is compiled faithfully but is probably not what the files' author meant. */
+  onWarning?: (message: string) => void;
+  /**
+   * How text is split, for a rank file or for `vocab.json` with `merges.txt`: a regular expression, or one of
+   * "o200k_base", "cl100k_base", "p50k_base", "r50k_base" and "gpt2".
+   */
+  pattern?: string;
+  /** Special tokens with their ids, beside any that the files have. */
+  specialTokens?: Record<string, number>;
+  /** The class of transformers that reads these files, such as "LlamaTokenizer", in place of the config's. */
+  tokenizerClass?: string;
+  /** Whether a BERT-like model is uncased, in place of the config's `do_lower_case`. */
+  lowercase?: boolean;
+  /** Added tokens that steer a chat although they are not special. */
+  controlTokens?: string[];
+  /** The rule that estimates a chat's size, for a model whose format is unpublished. */
+  chatEstimate?: ChatInfo["estimate"];
+  /** Where the files came from, to be recorded in the artifact. */
+  source?: ModelInfo["source"];
+}

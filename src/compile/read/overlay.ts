@@ -1,0 +1,64 @@
+/** Lays a config over a pipeline. The pipeline is never rebuilt: the config adds tokens and flips a few switches. */
+
+import { newToken } from "./added_tokens.ts";
+import { BERT_CLASSES, FRAMING_CLASSES, ROBERTA_CLASSES, withNames } from "./classes.ts";
+import { CONFIG, type Config, contentOf, namedTokens } from "./config.ts";
+import type { Pipeline } from "./pipeline.ts";
+import { refusal } from "./source_file.ts";
+
+function addTokens({ tokens }: Pipeline, config: Config): void {
+  for (const { token, id, file, field } of config.declared) {
+    // added_tokens.json has no flags of its own to replace those of tokenizer.json.
+    const known = file === CONFIG ? undefined : tokens.get(token.content);
+    tokens.declare(known ?? token, id, file, field);
+  }
+  for (const name of namedTokens(config)) {
+    const token = tokens.get(contentOf(name)) ?? (typeof name === "string" ? { content: name } : name);
+    tokens.add(newToken({ ...token, special: true }));
+  }
+}
+
+function frameToken(config: Config, end: "bos" | "eos", isAdded: boolean): string[] {
+  if (!isAdded) return [];
+  const name = config[`${end}_token`];
+  if (name) return [contentOf(name)];
+  throw refusal(CONFIG, `${end}_token is null, but it is to be added to every text; set add_${end}_token to false`);
+}
+
+function flipSwitches(pipeline: Pipeline, config: Config): void {
+  const { add_prefix_space, family } = config;
+  const [splitter] = pipeline.preTokenizers;
+  if (typeof add_prefix_space === "boolean" && splitter?.type === "ByteLevel" && splitter.field === "pre_tokenizer") {
+    splitter.add_prefix_space = add_prefix_space;
+    if (ROBERTA_CLASSES.includes(family ?? "")) {
+      for (const trim of pipeline.trimSpans) trim.keepPrefixSpace = add_prefix_space;
+    }
+  }
+  // The configs of the first BERT models name no class.
+  const isBert = family === undefined || family === "MPNet" || BERT_CLASSES.includes(family);
+  const [normalizer] = pipeline.normalizers;
+  if (isBert && normalizer?.type === "BertNormalizer" && normalizer.field === "normalizer") {
+    normalizer.lowercase = config.do_lower_case ?? normalizer.lowercase;
+    normalizer.strip_accents = config.strip_accents ?? normalizer.strip_accents;
+    if (family !== "MPNet") {
+      normalizer.handle_chinese_chars = config.tokenize_chinese_chars ?? normalizer.handle_chinese_chars;
+    }
+  }
+}
+
+/** Changes `pipeline` as the config asks, and returns the config with its class's BOS and EOS filled in. */
+export function layConfigOver(pipeline: Pipeline, given: Config): Config {
+  // transformers 5 drops the flags from the config and leaves their effect in tokenizer.json.
+  const isSettled = given.backend !== undefined && pipeline.file === "tokenizer.json";
+  const framing = isSettled ? undefined : FRAMING_CLASSES.get(given.family ?? "");
+  const config = framing ? withNames(given, { bos_token: framing.bos_token, eos_token: framing.eos_token }) : given;
+  addTokens(pipeline, config);
+  if (framing) {
+    const { add_bos_token = framing.add_bos_token, add_eos_token } = config;
+    pipeline.before = frameToken(config, "bos", add_bos_token === true);
+    pipeline.after = frameToken(config, "eos", add_eos_token === true);
+    pipeline.trimSpans = [];
+  }
+  flipSwitches(pipeline, config);
+  return config;
+}

@@ -1,0 +1,219 @@
+/**
+ * A SentencePiece `.model`, converted as transformers 4.57 converts it.
+ *
+ * The file alone does not settle the ids: each class moves pieces, and adds steps and tokens, in its own way.
+ *
+ * @module
+ */
+
+import type { Decoder, Normalizer, PrependScheme, PreTokenizer } from "../description.ts";
+import { AddedTokens, newToken } from "./added_tokens.ts";
+import { chooseClass, type Conversion, type DefaultNames, nameOf, withNames } from "./classes.ts";
+import type { Config } from "./config.ts";
+import type { Pipeline } from "./pipeline.ts";
+import { type Scores, sentencePieceModel } from "./sentencepiece_model.ts";
+import { PIECE_TYPE, readSentencePieceModel } from "./sentencepiece_proto.ts";
+import type { SourceFile } from "./source_file.ts";
+
+/** What a class makes of the file, where that is not what the plain conversion does. */
+interface Recipe extends Partial<Pick<Pipeline, "normalizers" | "preTokenizers" | "decoders" | "before" | "after">> {
+  scores?: Scores;
+  unknownId?: number;
+  byteFallback?: boolean;
+  /** User-defined pieces that are special. */
+  special?: string[];
+  /** Tokens that the class adds to `additional_special_tokens`. */
+  additional?: string[];
+}
+
+interface SentencePieceClass {
+  names: DefaultNames;
+  recipe(scores: Scores, config: Config, charsMap: Normalizer[]): Recipe;
+}
+
+const SPACE = "▁";
+const field = "tokenizer_class";
+
+const unscored = (tokens: string[]): Scores => tokens.map((token) => [token, 0]);
+const when = <const Step>(condition: unknown, ...steps: Step[]): Step[] => condition ? steps : [];
+const replace = (text: string, content: string): Normalizer & Decoder => ({
+  type: "Replace",
+  pattern: { String: text },
+  content,
+  field,
+});
+const squeezeSpaces = (content: string): Normalizer => ({
+  type: "Replace",
+  pattern: { Regex: " {2,}" },
+  content,
+  field,
+});
+
+const BYTE_DECODERS: Decoder[] = [replace(SPACE, " "), { type: "ByteFallback", field }, { type: "Fuse", field }];
+
+function metaspace(prepend_scheme: PrependScheme, split = true): PreTokenizer & Decoder {
+  return { type: "Metaspace", replacement: SPACE, prepend_scheme, split, field };
+}
+
+/** Where Llama and T5 put a space: before every stretch of text between added tokens, or only before the first. */
+function prependScheme({ add_prefix_space, legacy }: Config): PrependScheme {
+  if (add_prefix_space === false) return "never";
+  return legacy === false ? "first" : "always";
+}
+
+function llama(scores: Scores, config: Config): Recipe {
+  const scheme = prependScheme(config);
+  const isLegacy = config.legacy !== false;
+  const renamed = scores.slice(0, 3).map(([piece], id) =>
+    config.declared.find((declared) => declared.id === id)?.token.content ?? piece
+  );
+  return {
+    scores: [...unscored(renamed), ...scores.slice(3)],
+    unknownId: 0,
+    byteFallback: true,
+    normalizers: when<Normalizer>(
+      isLegacy,
+      ...when(scheme !== "never", { type: "Prepend", prepend: SPACE, field }),
+      replace(" ", SPACE),
+    ),
+    preTokenizers: when(!isLegacy, metaspace(scheme, false)),
+    decoders: [
+      ...BYTE_DECODERS,
+      ...when(scheme !== "never", { type: "Strip", content: " ", start: 1, stop: 0, field }),
+    ],
+  };
+}
+
+function gemma(scores: Scores, config: Config): Recipe {
+  const first = unscored([nameOf(config, "pad_token"), nameOf(config, "eos_token"), nameOf(config, "bos_token")]);
+  const hasTab = scores.some(([piece]) => piece === "\t");
+  return {
+    scores: [...first, ...scores.slice(3)].map((entry) => entry[0] === "<0x09>" && !hasTab ? ["\t", 0] : entry),
+    unknownId: 3,
+    byteFallback: true,
+    special: ["<start_of_turn>", "<end_of_turn>"],
+    normalizers: [replace(" ", SPACE)],
+    preTokenizers: [],
+    decoders: BYTE_DECODERS,
+  };
+}
+
+function t5(scores: Scores, config: Config): Recipe {
+  const sentinels = Array.from({ length: config.extra_ids ?? 100 }, (_, index) => `<extra_id_${index}>`);
+  const step = metaspace(prependScheme(config));
+  return {
+    scores: [...scores, ...unscored(sentinels.toReversed())],
+    additional: sentinels,
+    preTokenizers: [step],
+    decoders: [step],
+    after: ["</s>"],
+  };
+}
+
+/** What XLNet and ALBERT share. */
+function xlnetStyle(scores: Scores, config: Config, charsMap: Normalizer[], lowercase: boolean): Recipe {
+  return {
+    // The original code cuts a comma off a number after encoding; a low score comes to the same.
+    scores: scores.map(([piece, score]) => [piece, /\p{Nd},$/u.test(piece) ? score - 100 : score]),
+    normalizers: [
+      replace("``", '"'),
+      replace("''", '"'),
+      ...when<Normalizer>(!config.keep_accents, { type: "NFKD", field }, { type: "StripAccents", field }),
+      ...when(config.do_lower_case ?? lowercase, { type: "Lowercase", field }),
+      ...charsMap,
+      squeezeSpaces(" "),
+    ],
+  };
+}
+
+const S_TOKENS = { bos_token: "<s>", eos_token: "</s>", unk_token: "<unk>" };
+const CLS_SEP = { bos_token: "[CLS]", eos_token: "[SEP]", sep_token: "[SEP]", cls_token: "[CLS]" };
+const MASK = { content: "<mask>", lstrip: true, normalized: false };
+
+const CLASSES: Record<string, SentencePieceClass> = {
+  Llama: { names: S_TOKENS, recipe: llama },
+  Gemma: { names: { bos_token: "<bos>", eos_token: "<eos>", unk_token: "<unk>", pad_token: "<pad>" }, recipe: gemma },
+  T5: { names: { eos_token: "</s>", unk_token: "<unk>", pad_token: "<pad>" }, recipe: t5 },
+  XLMRoberta: {
+    names: { ...S_TOKENS, sep_token: "</s>", pad_token: "<pad>", cls_token: "<s>", mask_token: MASK },
+    recipe: (scores) => ({
+      scores: [...unscored(["<s>", "<pad>", "</s>", "<unk>"]), ...scores.slice(3), ...unscored(["<mask>"])],
+      unknownId: 3,
+      before: ["<s>"],
+      after: ["</s>"],
+    }),
+  },
+  XLNet: {
+    names: { ...S_TOKENS, sep_token: "<sep>", pad_token: "<pad>", cls_token: "<cls>", mask_token: MASK },
+    recipe: (scores, config, charsMap) => ({
+      ...xlnetStyle(scores, config, charsMap, false),
+      additional: when(config.additional_special_tokens.length === 0, "<eop>", "<eod>"),
+      after: ["<sep>", "<cls>"],
+    }),
+  },
+  Albert: {
+    names: { ...CLS_SEP, unk_token: "<unk>", pad_token: "<pad>", mask_token: { ...MASK, content: "[MASK]" } },
+    recipe: (scores, config, charsMap) => ({
+      ...xlnetStyle(scores, config, charsMap, true),
+      before: ["[CLS]"],
+      after: ["[SEP]"],
+    }),
+  },
+  DebertaV2: {
+    names: { ...CLS_SEP, unk_token: { content: "[UNK]", normalized: true }, pad_token: "[PAD]", mask_token: "[MASK]" },
+    recipe: (_, config, charsMap) => ({
+      normalizers: [
+        ...when(config.do_lower_case, { type: "Lowercase", field }),
+        { type: "Strip", strip_left: true, strip_right: true, field },
+        ...charsMap,
+        squeezeSpaces(" "),
+      ],
+      preTokenizers: [
+        ...when(config.split_by_punct, { type: "Punctuation", behavior: "Isolated", field }),
+        metaspace("always"),
+      ],
+      before: ["[CLS]"],
+      after: ["[SEP]"],
+    }),
+  },
+};
+
+export function convertSentencePiece(file: SourceFile, given: Config): Conversion {
+  const { pieces, trainer, normalizer } = readSentencePieceModel(file);
+  const { names, recipe: makeRecipe } = chooseClass(CLASSES, given, file.name);
+  const config = withNames(given, names);
+  const scores: Scores = pieces.map(({ text, score }) => [text, score]);
+  const charsMap = when<Normalizer>(normalizer.charsMap.length > 0, {
+    type: "Precompiled",
+    precompiled_charsmap: normalizer.charsMap,
+    field: "normalizer_spec",
+  });
+  const recipe = makeRecipe(scores, config, charsMap);
+
+  const unknownId = recipe.unknownId ?? trainer.unknownId;
+  const model = sentencePieceModel(
+    file.name,
+    { ...trainer, unknownId },
+    recipe.scores ?? scores,
+    !!recipe.byteFallback,
+  );
+  const tokens = new AddedTokens(model);
+  for (const { text, type } of pieces) {
+    if (type !== PIECE_TYPE.control && type !== PIECE_TYPE.userDefined) continue;
+    const special = type === PIECE_TYPE.control || recipe.special?.includes(text);
+    tokens.add(newToken({ content: text, special, normalized: false }));
+  }
+  config.additional_special_tokens = [...config.additional_special_tokens, ...recipe.additional ?? []];
+
+  const {
+    normalizers = [...charsMap, { type: "Strip", strip_left: false, strip_right: true, field }, squeezeSpaces(SPACE)],
+    preTokenizers = [metaspace("always")],
+    decoders = [metaspace("always")],
+    before = [],
+    after = [],
+  } = recipe;
+  return {
+    pipeline: { file: file.name, model, tokens, normalizers, preTokenizers, decoders, before, after, trimSpans: [] },
+    config,
+  };
+}

@@ -1,0 +1,46 @@
+/** Hugging Face's `tokenizer.json`. Its `truncation` and `padding` are ignored, as transformers ignores them. */
+
+import * as v from "valibot";
+import { AddedTokens, newToken, TokenSchema } from "./added_tokens.ts";
+import { readModel } from "./model.ts";
+import type { Pipeline } from "./pipeline.ts";
+import { readPostProcessor } from "./post_processor.ts";
+import { Count, parse, quote, refusal, type SourceFile } from "./source_file.ts";
+import { readDecoders, readNormalizers, readPreTokenizers } from "./steps.ts";
+
+const Header = v.object({
+  version: v.optional(v.literal("1.0")),
+  added_tokens: v.optional(v.array(v.object({ id: Count, ...TokenSchema.entries })), []),
+});
+
+export function readTokenizerJson(file: SourceFile, warn?: (message: string) => void): Pipeline {
+  const json = file.json();
+  if (!("model" in json) && ("tokenizer_class" in json || "added_tokens_decoder" in json)) {
+    throw refusal(file.name, 'it is a config, with no vocabulary; name it "tokenizer_config.json"');
+  }
+  const declared = parse(Header, json, file.name).added_tokens;
+  const model = readModel(json.model);
+
+  const tokens = new AddedTokens(model);
+  for (const token of declared) tokens.add(newToken(token));
+  const moved = declared.filter(({ content, id }) => (tokens.idOf(content) ?? id) !== id);
+  if (moved.length > 0) {
+    const [{ content, id }] = moved;
+    warn?.(
+      `${
+        quote(file.name)
+      }: ${moved.length} of added_tokens do not get the ids written for them, as in Hugging Face's ` +
+        `library; ${quote(content)} is ${tokens.idOf(content)}, not ${id}`,
+    );
+  }
+
+  return {
+    file: file.name,
+    model,
+    tokens,
+    normalizers: readNormalizers(json.normalizer),
+    preTokenizers: readPreTokenizers(json.pre_tokenizer),
+    ...readPostProcessor(json.post_processor),
+    decoders: readDecoders(json.decoder),
+  };
+}
