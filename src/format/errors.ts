@@ -5,12 +5,23 @@ export type ErrorCode =
   | "missing_source"
   | "unsupported"
   | "source_too_large"
+  // Downloading
+  | "hub_not_found"
+  | "hub_access_denied"
+  | "hub_unavailable"
   // Loading
   | "not_an_artifact"
   | "artifact_truncated"
   | "artifact_damaged"
   | "artifact_too_new"
   | "unknown_model"
+  // Chat
+  | "invalid_chat"
+  | "unsupported_content"
+  | "no_chat_template"
+  | "invalid_template"
+  | "template_failed"
+  | "template_limit"
   // Encoding
   | "invalid_utf8"
   | "special_token"
