@@ -6,7 +6,7 @@ export const LIMITS = {
   vocabularySize: 2_000_000,
   /** Bytes in one token. The kernel keeps a length in the 11 bits beside an id. */
   tokenBytes: 2047,
-  /** Normalizers and pre-tokenizers together. */
+  /** Normalizers, pre-tokenizers and decoders together. */
   steps: 64,
   /** States of one pattern's DFA. */
   dfaStates: 4096,

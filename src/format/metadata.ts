@@ -36,9 +36,9 @@ export interface ChatInfo {
   estimate?: { rule: "openai"; tokensPerFunction: number };
 }
 
-/** One step from tokens to text. `only` restricts a step to the first token, or to all the others. */
+/** One step from tokens to text. Each works on every token apart, until one fuses them. */
 export type DecodeStep =
-  | { step: "replace"; text: string; with: string; only?: "first" | "rest" }
+  | { step: "replace"; text: string; with: string; onlyFirst?: true }
   | { step: "regex"; source: string; with: string }
   | { step: "strip"; character: string; start: number; stop: number }
   | { step: "spaces"; unlessPrefix?: string }

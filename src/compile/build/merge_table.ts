@@ -1,0 +1,58 @@
+/**
+ * A BPE model's records, pair table and Bloom filter. src/kernel/assembly/models/merge_table.ts reads them.
+ *
+ * @module
+ */
+
+import { Refusal } from "../refusal.ts";
+import type { Merge } from "./merges.ts";
+
+const MOST_SYMBOLS = 2 ** 21 - 1;
+
+/** Slots for each merge. Probes are rare behind the filter, so the table can be full. */
+const SLOTS_PER_MERGE = 1.3;
+
+export interface MergeTable {
+  records: Uint32Array;
+  pairs: Uint32Array;
+  filter: Uint32Array;
+  pairSlots: number;
+  filterShift: number;
+}
+
+function pairHash(left: number, right: number): number {
+  const mixed = Math.imul(left, 0x9e3779b1) ^ Math.imul(right, 0x85ebca6b);
+  return Math.imul(mixed ^ mixed >>> 15, 0xc2b2ae35) >>> 0;
+}
+
+/** The symbols are the tokens of `unmergedIds`, and then the merges. */
+export function buildMergeTable(unmergedIds: number[], merges: Merge[], symbolOf: (id: number) => number): MergeTable {
+  const symbolCount = unmergedIds.length + merges.length;
+  if (symbolCount > MOST_SYMBOLS) {
+    throw new Refusal(`has ${symbolCount} tokens and merges; the limit is ${MOST_SYMBOLS}`, "source_too_large");
+  }
+  const records = new Uint32Array(symbolCount * 2);
+  unmergedIds.forEach((id, symbol) => records[symbol * 2 + 1] = id << 10);
+
+  const pairSlots = Math.ceil(merges.length * SLOTS_PER_MERGE) + 1;
+  const pairs: number[] = new Array(pairSlots).fill(0);
+  // At least eight bits for each merge.
+  const filterBits = Math.max(1, Math.ceil(Math.log2(merges.length / 4)));
+  const filter = new Uint32Array(2 ** filterBits);
+
+  // In rank order, so that the commonest merges lie in their own slots.
+  merges.forEach((merge, index) => {
+    const symbol = unmergedIds.length + index;
+    const left = symbolOf(merge.left);
+    const right = symbolOf(merge.right);
+    records[symbol * 2] = left | right << 21;
+    records[symbol * 2 + 1] = right >>> 11 | merge.id << 10 | (merge.outOfOrder ? 1 << 31 : 0);
+    const hash = pairHash(left, right);
+    filter[hash >>> (32 - filterBits)] |= 1 << hash | 1 << (hash >>> 5);
+    let slot = Number(BigInt(hash) * BigInt(pairSlots) >> 32n);
+    while (pairs[slot]) slot++;
+    pairs[slot] = hash << 21 | symbol;
+  });
+  pairs.push(0);
+  return { records, pairs: Uint32Array.from(pairs), filter, pairSlots, filterShift: 32 - filterBits };
+}

@@ -1,0 +1,61 @@
+/**
+ * The tables of one Unicode normal form. src/kernel/assembly/stages/normal_form.ts describes entries and cells.
+ *
+ * @module
+ */
+
+import type { Stage } from "../../format/pipeline.ts";
+import { CODE_POINTS, fromCodePoints, fromRanges, has, membersOf } from "../unicode/char_set.ts";
+import { HANGUL_SYLLABLES, normalizationData } from "../unicode/properties.ts";
+import { codePointTable, firstBytes } from "./tables.ts";
+
+const MAY_CHANGE = 1 << 8;
+const LEANS_BACK = 1 << 9;
+const ONE_INPUT = 1 << 21;
+
+/** The vowels and trailing consonants, which the kernel composes by arithmetic. */
+const HANGUL_SECONDS = fromRanges([[0x1161, 0x1175], [0x11a8, 0x11c2]]);
+
+export function normalFormStage(form: "NFC" | "NFD" | "NFKC" | "NFKD"): Stage {
+  const { combiningClasses, canonical, compatibility, excluded } = normalizationData();
+  const composes = form.endsWith("C");
+  const mappings = form.includes("K") ? new Map([...canonical, ...compatibility]) : canonical;
+  const expand = (character: number, by: typeof mappings): number[] =>
+    by.get(character)?.flatMap((part) => expand(part, by)) ?? [character];
+
+  const pairs = composes ? [...canonical].filter(([composed]) => !has(excluded, composed)) : [];
+  const seconds = new Set(composes ? [...pairs.map(([, parts]) => parts[1]), ...membersOf(HANGUL_SECONDS)] : []);
+  const leansBack = (character: number): boolean => combiningClasses.has(character) || seconds.has(character);
+
+  const entries = new Uint32Array(CODE_POINTS);
+  for (const [character, value] of combiningClasses) entries[character] = value | LEANS_BACK;
+  for (const character of seconds) entries[character] |= MAY_CHANGE | LEANS_BACK;
+  if (!composes) { for (const syllable of membersOf(HANGUL_SYLLABLES)) entries[syllable] = MAY_CHANGE; }
+
+  // Index 0 means "none".
+  const decompositions = [0];
+  for (const character of mappings.keys()) {
+    const parts = expand(character, mappings);
+    const comesBack = composes && !has(excluded, character) && `${parts}` === `${expand(character, canonical)}`;
+    entries[character] |= decompositions.length << 10 | (comesBack ? 0 : MAY_CHANGE) |
+      (leansBack(parts[0]) ? LEANS_BACK : 0);
+    const cells = parts.map((part, index) => (combiningClasses.get(part) ?? 0) << 24 | (index ? 0 : ONE_INPUT) | part);
+    decompositions.push(cells.length, ...cells);
+  }
+
+  const triples = pairs.map(([composed, [first, second]]) =>
+    BigInt(first) << 42n | BigInt(second) << 21n | BigInt(composed)
+  );
+  const flagged: number[] = [];
+  entries.forEach((entry, character) => entry & (MAY_CHANGE | LEANS_BACK) && flagged.push(character));
+  return {
+    kind: "normalForm",
+    fields: {
+      entries: codePointTable(entries),
+      decompositions: Uint32Array.from(decompositions),
+      compositions: BigUint64Array.from(triples).sort(),
+      firstBytes: firstBytes(fromCodePoints(flagged)),
+      compositionCount: triples.length,
+    },
+  };
+}

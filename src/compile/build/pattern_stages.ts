@@ -1,0 +1,109 @@
+/**
+ * The stages that run a DFA: split, scan and replace.
+ *
+ * @module
+ */
+
+import type { Stage } from "../../format/pipeline.ts";
+import type { SplitBehavior } from "../description.ts";
+import { Refusal } from "../refusal.ts";
+import { buildDfa, DEAD, type Dfa, START } from "../regex/dfa.ts";
+import { canBeEmpty, type Expression } from "../regex/expression.ts";
+import { CODE_POINTS, codePointsOf, has, union } from "../unicode/char_set.ts";
+import { codePointTable, firstBytes, paint, utf8 } from "./tables.ts";
+
+/** A split, before it is settled which of the kernel's two stages runs it. */
+export interface Splitter {
+  kind: "splitter";
+  dfa: Dfa;
+  behavior: SplitBehavior;
+  /** The delimiters are what the pattern does not match. */
+  invert: boolean;
+  /** If not 0, a match is cut into groups of this many characters, from its end. */
+  groupSize: number;
+}
+
+export function splitter(expression: Expression, behavior: SplitBehavior, invert: boolean = false): Splitter {
+  return { kind: "splitter", dfa: buildDfa(expression), behavior, invert, groupSize: 0 };
+}
+
+/** The fields of the kernel's `PatternStage`. */
+export function patternFields({ classes, transitions, starts }: Dfa): Stage["fields"] {
+  const canBegin = (_: unknown, index: number): boolean =>
+    (starts ?? [START]).some((state) => transitions[state][index]);
+  return {
+    classes: codePointTable(paint(new Uint8Array(CODE_POINTS), classes.map((set, index) => [set, index]))),
+    transitions: Uint16Array.from(transitions.flat()),
+    starts: starts ? Uint16Array.from(starts) : 0,
+    firstBytes: firstBytes(union(...classes.filter(canBegin))),
+    classCount: classes.length,
+    spacing: 2 ** Math.ceil(Math.log2(Math.max(64, transitions.length))),
+  };
+}
+
+export function replaceStage(expression: Expression, content: string): Stage {
+  // The reference loses track of positions after such a match, and can crash on it.
+  if (canBeEmpty(expression)) throw new Refusal("replaces a pattern that can match the empty string");
+  const text = utf8(content);
+  return { kind: "replace", fields: { ...patternFields(buildDfa(expression)), text, length: text.length } };
+}
+
+/** Whether two neighbours are one piece, by whether each is a delimiter. */
+const JOINS: Record<SplitBehavior, (previous: boolean, next: boolean) => boolean> = {
+  Removed: () => false,
+  Isolated: () => false,
+  MergedWithPrevious: (previous, next) => !previous && next,
+  MergedWithNext: (previous, next) => previous && !next,
+  Contiguous: (previous, next) => previous === next,
+};
+
+export function splitStage({ dfa, behavior, invert, groupSize }: Splitter): Stage {
+  // A gap is 0 and a match is 1. A gap after a gap is the same gap.
+  let joins = 1;
+  for (const pair of [1, 2, 3]) {
+    if (JOINS[behavior](pair >= 2 !== invert, pair % 2 === 1 !== invert)) joins |= 1 << pair;
+  }
+  const drops = behavior !== "Removed" ? 0 : invert ? 0b01 : 0b10;
+  return { kind: "split", fields: { ...patternFields(dfa), joins, drops, groupSize } };
+}
+
+/** Whether a match is certain once the DFA is in this state. */
+const isCertain = ({ transitions }: Dfa, state: number): boolean => transitions[state].every((next) => next & 1);
+
+/** Whether the scan stage can run this split, and it cuts ordinary text into words, which are worth caching. */
+export function cutsWords({ dfa, behavior, groupSize }: Splitter): boolean {
+  const { classes, transitions, starts } = dfa;
+  if (starts || groupSize || (behavior !== "Isolated" && behavior !== "Removed")) return false;
+  if (transitions[START].some((next) => next & 1) || (transitions.length + 1) * classes.length * 4 > 0xffff) {
+    return false;
+  }
+  return codePointsOf("a ▁").some((codePoint) =>
+    isCertain(dfa, transitions[START][classes.findIndex((set) => has(set, codePoint))] >> 1)
+  );
+}
+
+const STUCK = 0;
+const CUT = 4 << 16;
+const DROPPED = 1 << 31;
+
+/** For a split that `cutsWords`. Its table has the DFA's rows, and one for the inside of a gap. */
+export function scanStage({ dfa, behavior, invert }: Splitter): Stage {
+  const { classes, transitions } = dfa;
+  const gap = transitions.length;
+  const gapFlag = behavior === "Removed" && invert ? DROPPED : 0;
+  const matchFlag = behavior === "Removed" && !invert ? DROPPED : 0;
+  const row = (state: number): number => state * classes.length * 4;
+
+  function move(state: number, characterClass: number): number {
+    const fresh = transitions[START][characterClass] >> 1;
+    if (state === START) return row(fresh || gap);
+    if (state === gap) return fresh === DEAD ? row(gap) : isCertain(dfa, fresh) ? row(fresh) | CUT | gapFlag : STUCK;
+    const transition = transitions[state][characterClass];
+    if (transition >> 1 !== DEAD) return row(transition >> 1);
+    return transition & 1 ? row(fresh || gap) | CUT | matchFlag : STUCK;
+  }
+
+  const moves = new Uint32Array((gap + 1) * classes.length);
+  moves.forEach((_, index) => moves[index] = move(Math.floor(index / classes.length), index % classes.length));
+  return { kind: "scan", fields: { ...patternFields(dfa), moves, gapFlag, matchFlag } };
+}

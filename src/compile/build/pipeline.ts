@@ -1,0 +1,68 @@
+/**
+ * Puts a tokenizer's stages in a row.
+ *
+ * @module
+ */
+
+import type { Pipeline, Stage } from "../../format/pipeline.ts";
+import type { Description, Model } from "../description.ts";
+import { within } from "../refusal.ts";
+import { addedTokenStages, type MatchedToken } from "./added_tokens.ts";
+import { bpeStage, canReadBytes } from "./bpe.ts";
+import { cutsWords, scanStage, splitStage, type Splitter } from "./pattern_stages.ts";
+import { preTokenizerSteps } from "./pre_tokenizers.ts";
+import { unigramStage, wordLevelStage, wordPieceStage } from "./word_models.ts";
+
+export function buildPipeline(description: Description, normalizing: Stage[], addedTokens: MatchedToken[]): Pipeline {
+  const { file, preTokenizers, model } = description;
+  const matching = (normalized: boolean): Stage[] =>
+    within(
+      file,
+      "added_tokens",
+      () => addedTokenStages(addedTokens.filter((token) => token.normalized === normalized)),
+    );
+  const head = [...matching(false), ...normalizing, ...matching(true)];
+
+  const readsBytes = preTokenizers.at(-1)?.type === "ByteLevel" && model.type === "BPE" && canReadBytes(model);
+  const steps = preTokenizers.flatMap((step) =>
+    within(file, step.field, () => preTokenizerSteps(step, readsBytes && step === preTokenizers.at(-1)))
+  );
+  const { stage: modelStage, cuts } = within(file, "model", () => modelStageOf(model, readsBytes));
+
+  // The first split into words gets the scan stage, and with it the cache, which then covers all that follows.
+  let words = steps.find((step) => step.kind === "splitter" && cutsWords(step));
+  if (!words && cuts) steps.push(words = cuts());
+  const splitting = steps.map((step) =>
+    step.kind !== "splitter" ? step : step === words ? scanStage(step) : splitStage(step)
+  );
+
+  const stages = [...head, ...splitting, modelStage];
+  return {
+    stages,
+    tracedStages: stagesToTrace(stages),
+    guardedStages: stages.findLastIndex(({ kind }) => kind === "addedTokens") + 1,
+  };
+}
+
+function modelStageOf(model: Model, readsBytes: boolean): { stage: Stage; cuts?: () => Splitter } {
+  switch (model.type) {
+    case "BPE":
+      return bpeStage(model, readsBytes);
+    case "WordPiece":
+      return { stage: wordPieceStage(model) };
+    case "Unigram":
+      return { stage: unigramStage(model) };
+    case "WordLevel":
+      return { stage: wordLevelStage(model) };
+  }
+}
+
+/**
+ * Metaspace's "first" has to know which segment starts where the text does. That takes origins, unless only added
+ * tokens come before it and before its own stage that marks the spaces.
+ */
+function stagesToTrace(stages: Stage[]): number {
+  const prepending = stages.findLastIndex(({ fields }) => fields.onlyFirst);
+  const isPlain = prepending < 0 || stages.slice(0, prepending - 1).every(({ kind }) => kind === "addedTokens");
+  return isPlain ? 0 : prepending + 1;
+}

@@ -1,0 +1,101 @@
+/**
+ * A BPE model's tables.
+ *
+ * The model works on *symbols*. Those that no merge makes come first, and then one for each merge in rank order,
+ * so comparing two symbols compares their ranks. A symbol's record is its left part, its right part and its token's
+ * id, 21 bits each, under a bit that says that some part of it ranks after the merge that uses that part.
+ */
+
+import { Stage } from "../stage";
+
+const FIELD: u32 = (1 << 21) - 1;
+
+export const enum BpeFlag {
+  /** Each byte is a character. */
+  Bytes = 1,
+  IgnoreMerges = 2,
+  FuseUnknown = 4,
+  /** A token is not simply its text, so all merges are kept, a token's symbol is its id, and only the heap will do. */
+  Irregular = 8,
+  /** A character with no token is spelled in bytes, which never merge. */
+  SpellsBytes = 16,
+}
+
+@unmanaged
+export class Bpe extends Stage {
+  /** Its values are symbols. */
+  trie: usize;
+  records: usize;
+  /** Open addressing. A slot is 11 bits of the pair's hash over the merged symbol. */
+  pairs: usize;
+  /** A Bloom filter that turns most pairs away before they reach `pairs`. */
+  filter: usize;
+  /** The symbol of each `<0xNN>` token, -1 if it is missing; no table without byte fallback. */
+  byteSymbols: usize;
+  prefix: usize;
+  suffix: usize;
+  prefixLength: usize;
+  suffixLength: usize;
+  pairSlots: u32;
+  filterShift: u32;
+  /** Symbols below this are tokens that merging never reaches: they count only as a whole piece. */
+  firstReachable: u32;
+  firstMerged: u32;
+  /** -1 drops unknown characters, and -2 refuses them. */
+  unknown: i32;
+  flags: BpeFlag;
+
+  @inline
+  record(symbol: u32): u64 {
+    return load<u64>(this.records + symbol * 8);
+  }
+}
+
+@inline
+export function leftPart(record: u64): u32 {
+  return <u32>record & FIELD;
+}
+
+@inline
+export function rightPart(record: u64): u32 {
+  return <u32>(record >> 21) & FIELD;
+}
+
+@inline
+export function tokenId(record: u64): u32 {
+  return <u32>(record >> 42) & FIELD;
+}
+
+@inline
+export function isOutOfOrder(record: u64): bool {
+  return <i64>record < 0;
+}
+
+@inline
+export function isMergeOf(record: u64, left: u32, right: u32): bool {
+  return (record & (<u64>1 << 42) - 1) == (<u64>right << 21 | left);
+}
+
+@inline
+export function pairHash(left: u32, right: u32): u32 {
+  const mixed = left * 0x9e3779b1 ^ right * 0x85ebca6b;
+  return (mixed ^ mixed >> 15) * 0xc2b2ae35;
+}
+
+/** The symbol that two merge into, or 0. */
+@inline
+export function mergeOf(model: Bpe, left: u32, right: u32): u32 {
+  const hash = pairHash(left, right);
+  const bits: u32 = 1 << hash | 1 << (hash >> 5);
+  if ((load<u32>(model.filter + (hash >> model.filterShift) * 4) & bits) != bits) return 0;
+  return probe(model, hash, left, right);
+}
+
+function probe(model: Bpe, hash: u32, left: u32, right: u32): u32 {
+  // The table ends in an empty slot, so a probe never wraps around.
+  for (let at = model.pairs + <usize>(<u64>hash * model.pairSlots >> 32) * 4; load<u32>(at); at += 4) {
+    const slot = load<u32>(at);
+    if (slot >> 21 == (hash & 0x7ff) && isMergeOf(model.record(slot & FIELD), left, right)) return slot & FIELD;
+  }
+  return 0;
+}

@@ -1,0 +1,63 @@
+/** WordPiece: the longest token first, and one unknown token for a word that cannot be finished. WordLevel too. */
+
+import { Refusal, refuse } from "../host";
+import { emit } from "../ring";
+import { Scratch, Stage } from "../stage";
+import { longestMatch, matchLength, matchValue, wholeMatch } from "../tables";
+import { codePointAt, isContinuation } from "../utf8";
+
+@unmanaged
+class WordLevel extends Stage {
+  trie: usize;
+  /** Negative if the vocabulary has no unknown token. */
+  unknown: i32;
+}
+
+@unmanaged
+class WordPiece extends WordLevel {
+  /** The tokens that go on with a word, without their prefix. */
+  continuations: usize;
+  maxCharacters: usize;
+}
+
+export function encodeWordLevel(model: WordLevel): usize {
+  if (!model.last) return model.start;
+  const match = wholeMatch(model.trie, model.start, model.end);
+  if (!match) return emitUnknown(model, model.start);
+  emit(model, matchValue(match), model.start, model.end);
+  return model.end;
+}
+
+export function encodeWordPiece(model: WordPiece): usize {
+  const start = model.start;
+  const end = model.end;
+  if (!model.last) return start;
+  if (end - start > model.maxCharacters && countCharacters(start, end) > model.maxCharacters) {
+    return emitUnknown(model, start);
+  }
+  const matches = model.scratch(Scratch.First, (end - start) * 4);
+  for (let at = start, out = matches; at < end; out += 4) {
+    const match = longestMatch(at == start ? model.trie : model.continuations, at, end);
+    if (!match) return emitUnknown(model, at);
+    store<u32>(out, match);
+    at += matchLength(match);
+  }
+  for (let at = start, next = matches; at < end; next += 4) {
+    const match = load<u32>(next);
+    emit(model, matchValue(match), at, at + matchLength(match));
+    at += matchLength(match);
+  }
+  return end;
+}
+
+function emitUnknown(model: WordLevel, culprit: usize): usize {
+  if (model.unknown < 0) refuse(Refusal.UnknownCharacter, codePointAt(culprit));
+  emit(model, model.unknown, model.start, model.end);
+  return model.end;
+}
+
+function countCharacters(start: usize, end: usize): usize {
+  let count: usize = 0;
+  for (let at = start; at < end; at++) count += <usize>!isContinuation(load<u8>(at));
+  return count;
+}

@@ -1,0 +1,137 @@
+/**
+ * The pipeline: a row of stages, each of which hands its output to the next.
+ *
+ * Text moves in *segments*, which stages treat apart: at first the whole text, later what lies between two added
+ * tokens, at last one word. A segment may arrive in any number of parts, cut between characters. A stage handles what
+ * no later input can change and says where it stopped; `feed` keeps the rest for next time. That is all there is to
+ * resuming, and it makes every cut a proven one.
+ */
+
+import { lend, Refusal, refuse } from "./host";
+import { originAddress, shadowOf } from "./origins";
+
+export const STAGE_BYTES: usize = 256;
+
+/** The most that a stage may hold back, in bytes. */
+const LONGEST_RUN: usize = 16 << 20;
+
+export const enum SpecialTokens {
+  Parse,
+  Text,
+  Reject,
+}
+
+/** What belongs to one text. It lies just before the stages, so the host can save both with one copy. */
+@unmanaged
+export class Job {
+  specialTokens: SpecialTokens;
+  /** Whether `specialTokens` applies only to untrusted text. */
+  scoped: bool;
+  sawAddedToken: bool;
+  /** More ids to treat as special in untrusted text, as a list that ends with -1. */
+  controlIds: usize;
+  /** Stages after this one get no origins. */
+  lastTraced: usize;
+}
+
+export let job: Job = changetype<Job>(0);
+
+export function placeJob(at: usize): void {
+  job = changetype<Job>(at);
+}
+
+/** The scratch buffers that each stage has. */
+export const enum Scratch {
+  Held,
+  HeldOrigins,
+  Output,
+  OutputOrigins,
+  First,
+  Second,
+}
+
+/** A subclass's first fields are the words of its record in the artifact, in order. Its other fields start at zero. */
+@unmanaged
+export class Stage {
+  /** Index of a function that handles [start, end) and returns where it stopped: `end`, if `last`. */
+  run: u32;
+  start: usize;
+  end: usize;
+  shadow: usize;
+  /** Whether the segment ends at `end`. */
+  last: bool;
+  /** Whether some of this segment lies before `start`. */
+  open: bool;
+  held: usize;
+  retryAt: usize;
+  /** Bytes waiting in the output buffer. */
+  written: usize;
+  /** The input character that the next aligned output replaces. */
+  aligned: usize;
+
+  @inline
+  get next(): Stage {
+    return changetype<Stage>(changetype<usize>(this) + STAGE_BYTES);
+  }
+
+  /** The address of a scratch buffer with room for `bytes`, of which the first `keep` are as they were. */
+  @inline
+  scratch(which: Scratch, bytes: usize, keep: usize = 0): usize {
+    const buffer = changetype<usize>(this) + STAGE_BYTES - 8 * (which + 1);
+    if (load<usize>(buffer, 4) < bytes) enlarge(buffer, bytes, keep);
+    return load<usize>(buffer);
+  }
+}
+
+function enlarge(buffer: usize, bytes: usize, keep: usize): void {
+  const start = load<usize>(buffer);
+  const capacity = load<usize>(buffer, 4);
+  const larger = (max(bytes, capacity + capacity / 2) + 1023) & ~1023;
+  const moved = lend(start, capacity, larger);
+  memory.copy(moved, start, keep);
+  store<usize>(buffer, moved);
+  store<usize>(buffer, larger, 4);
+}
+
+/** Gives a stage the next part of its segment. */
+export function feed(stage: Stage, start: usize, end: usize, shadow: usize, last: bool): void {
+  if (changetype<usize>(stage) > job.lastTraced) shadow = 0;
+  if (stage.held) {
+    hold(stage, start, end, shadow);
+    if (!last && stage.held < stage.retryAt) return;
+    start = stage.scratch(Scratch.Held, 0);
+    end = start + stage.held;
+    shadow = stage.shadow ? shadowOf(start, stage.scratch(Scratch.HeldOrigins, 0)) : 0;
+    stage.held = 0;
+  } else if (start == end && !(last && stage.open)) {
+    return;
+  }
+  stage.start = start;
+  stage.end = end;
+  stage.shadow = shadow;
+  stage.last = last;
+  const rest = call_indirect<usize>(stage.run, stage);
+  stage.open = !last && (stage.open || rest > start);
+  if (rest == end) return;
+  if (end - rest > LONGEST_RUN) refuse(Refusal.RunTooLong, <u32>LONGEST_RUN);
+  hold(stage, rest, end, shadow);
+  // Trying again only when there is half as much again keeps a long run linear.
+  stage.retryAt = min(stage.held + stage.held / 2, LONGEST_RUN + 1);
+}
+
+function hold(stage: Stage, start: usize, end: usize, shadow: usize): void {
+  const held = stage.held;
+  const length = end - start;
+  memory.copy(stage.scratch(Scratch.Held, held + length, held) + held, start, length);
+  if (shadow) {
+    const origins = stage.scratch(Scratch.HeldOrigins, (held + length) * 8, held * 8);
+    memory.copy(origins + held * 8, originAddress(shadow, start), length * 8);
+  }
+  stage.held = held + length;
+}
+
+/** Hands part of a stage's input to the next stage as it is. */
+@inline
+export function forward(stage: Stage, start: usize, end: usize, last: bool): void {
+  feed(stage.next, start, end, stage.shadow, last);
+}

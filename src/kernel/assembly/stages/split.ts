@@ -1,0 +1,61 @@
+/** Splits segments by any pattern, with any behaviour. It skips quickly to the next place that could match. */
+
+import { findMatch, PatternStage, pausePattern, UNDECIDED } from "../pattern";
+import { forward } from "../stage";
+import { characterLength, isContinuation } from "../utf8";
+
+/** A segment is a row of these. Two gaps in a row are one gap that arrived in parts. */
+const enum Item {
+  Gap,
+  Match,
+}
+
+@unmanaged
+class Split extends PatternStage {
+  /** Bit `2 * previous + item` is set where the two items belong to one piece. */
+  joins: u32;
+  /** Bit `item` is set where that kind is left out. */
+  drops: u32;
+  /** If not 0, a match is cut into groups of this many characters, counted from its end. */
+  groupSize: u32;
+
+  previous: Item;
+  /** Where the text that is not yet passed on begins. */
+  piece: usize;
+}
+
+export function split(stage: Split): usize {
+  let at = stage.piece = stage.start;
+  while (true) {
+    const matchStart = findMatch(stage, at, stage.previous == Item.Match ? at : 0);
+    if (matchStart > at) addItem(stage, Item.Gap, at, matchStart);
+    at = matchStart;
+    if (stage.matchEnd <= UNDECIDED) break;
+    if (stage.groupSize) addGroups(stage, at, stage.matchEnd);
+    else addItem(stage, Item.Match, at, stage.matchEnd);
+    at = stage.matchEnd;
+  }
+  forward(stage, stage.piece, at, stage.last);
+  if (stage.last) stage.previous = Item.Gap;
+  return pausePattern(stage, at);
+}
+
+function addItem(stage: Split, item: Item, start: usize, end: usize): void {
+  if (!(stage.joins >> (2 * stage.previous + item) & 1)) {
+    forward(stage, stage.piece, start, true);
+    stage.piece = start;
+  }
+  if (stage.drops >> item & 1) stage.piece = end;
+  stage.previous = item;
+}
+
+function addGroups(stage: Split, start: usize, end: usize): void {
+  let remaining: u32 = 0;
+  for (let at = start; at < end; at++) remaining += <u32>!isContinuation(load<u8>(at));
+  for (let at = start; at < end;) {
+    at += characterLength(at);
+    if (--remaining % stage.groupSize) continue;
+    addItem(stage, Item.Match, start, at);
+    start = at;
+  }
+}

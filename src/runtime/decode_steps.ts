@@ -1,0 +1,220 @@
+/**
+ * The steps from tokens to text, each of which passes on what is certain as early as it can.
+ *
+ * @module
+ */
+
+import { spelledBytes } from "../format/byte_alphabet.ts";
+import type { DecodeStep } from "../format/metadata.ts";
+
+/** Takes a row of tokens. A token may come in fragments, of which the last `closes` it. */
+export interface Step {
+  push(fragment: string, closes: boolean): void;
+  end(): void;
+}
+
+export const lenientDecoder = (): TextDecoder => new TextDecoder("utf-8", { ignoreBOM: true });
+
+/** Chains steps in front of `out`. If `eager`, characters come out before their run of bytes is known to be valid. */
+export function chain(steps: readonly DecodeStep[], out: Step, eager: boolean): Step {
+  return steps.reduceRight((next, step) => makeStep(step, next, eager), out);
+}
+
+function makeStep(step: DecodeStep, next: Step, eager: boolean): Step {
+  switch (step.step) {
+    case "replace":
+      return replace(step.text, step.with, step.onlyFirst ?? false, next);
+    case "regex": {
+      const pattern = new RegExp(step.source, "gu");
+      return wholeTokens((token) => next.push(replaceMatches(token, pattern, step.with), true), next.end);
+    }
+    case "strip":
+      return strip(step.character, step.start, step.stop, next);
+    case "spaces":
+      return spaces(step.unlessPrefix, next);
+    case "suffix":
+      return suffix(step.text, next);
+    case "dedupe": {
+      let previous: string | undefined;
+      return wholeTokens((token) => token !== previous && next.push(previous = token, true), next.end);
+    }
+    case "dropEmpty":
+      return wholeTokens((token) => token && next.push(token, true), next.end);
+    case "byteFallback":
+      return byteFallback(next, eager);
+    case "byteLevel":
+      return byteLevel(fuse(next));
+    case "fuse":
+      return fuse(next);
+  }
+}
+
+function wholeTokens(onToken: (token: string) => unknown, end: () => void): Step {
+  let token = "";
+  return {
+    push(fragment, closes) {
+      token += fragment;
+      if (!closes) return;
+      onToken(token);
+      token = "";
+    },
+    end,
+  };
+}
+
+export function fuse(next: Step): Step {
+  return {
+    push: (fragment) => next.push(fragment, false),
+    end() {
+      next.push("", true);
+      next.end();
+    },
+  };
+}
+
+/** Where the longest end of `text` that could grow into `pattern` starts. */
+function partialMatchStart(text: string, pattern: string): number {
+  let start = Math.max(0, text.length - pattern.length + 1);
+  while (start < text.length && !pattern.startsWith(text.slice(start))) start++;
+  return start;
+}
+
+function replace(pattern: string, content: string, onlyFirst: boolean, next: Step): Step {
+  let held = "";
+  let isFirst = true;
+  return {
+    push(fragment, closes) {
+      const isUntouched = (onlyFirst && !isFirst) || (closes && !held && !fragment.includes(pattern));
+      const parts = isUntouched ? undefined : (held + fragment).split(pattern);
+      if (parts) {
+        const tail = parts.pop()!;
+        const certain = closes ? tail.length : partialMatchStart(tail, pattern);
+        parts.push(tail.slice(0, certain));
+        held = tail.slice(certain);
+      }
+      if (closes) isFirst = false;
+      next.push(parts?.join(content) ?? fragment, closes);
+    },
+    end: next.end,
+  };
+}
+
+/** As in Oniguruma, an empty match counts neither in an empty text nor right after another match. */
+function replaceMatches(token: string, pattern: RegExp, content: string): string {
+  let previousEnd = token ? -1 : 0;
+  return token.replace(pattern, (match: string, start: number) => {
+    const counts = match || start !== previousEnd;
+    previousEnd = start + match.length;
+    return counts ? content : "";
+  });
+}
+
+function strip(character: string, start: number, stop: number, next: Step): Step {
+  let leading = start;
+  let held = "";
+  return {
+    push(fragment, closes) {
+      let text = held + fragment;
+      for (; leading > 0 && text.startsWith(character); leading--) text = text.slice(character.length);
+      if (text) leading = 0;
+      let end = text.length;
+      for (let trailing = stop; trailing > 0 && text.endsWith(character, end); trailing--) end -= character.length;
+      held = closes ? "" : text.slice(end);
+      if (closes) leading = start;
+      next.push(text.slice(0, end), closes);
+    },
+    end: next.end,
+  };
+}
+
+/** Every token but the first gains a space, unless it has the prefix, which it then loses. */
+function spaces(prefix: string | undefined, next: Step): Step {
+  let held: string | undefined;
+  return {
+    push(fragment, closes) {
+      if (held !== undefined) {
+        held += fragment;
+        if (!closes && prefix?.startsWith(held)) return;
+        fragment = prefix !== undefined && held.startsWith(prefix) ? held.slice(prefix.length) : ` ${held}`;
+      }
+      held = closes ? "" : undefined;
+      next.push(fragment, closes);
+    },
+    end: next.end,
+  };
+}
+
+/** The suffix becomes a space, but nothing in the last token, so what follows one has to wait. */
+function suffix(text: string, next: Step): Step {
+  let held = "";
+  let closed = false;
+  const release = (content: string): void => {
+    if (closed) next.push(held.split(text).join(content), true);
+    if (closed) held = "";
+  };
+  return {
+    push(fragment, closes) {
+      release(" ");
+      held += fragment;
+      closed = closes;
+      const certain = held.includes(text) ? held.indexOf(text) : closes ? held.length : partialMatchStart(held, text);
+      next.push(held.slice(0, certain), false);
+      held = held.slice(certain);
+    },
+    end() {
+      release("");
+      next.end();
+    },
+  };
+}
+
+/** A run of `<0xNN>` tokens becomes one token or, if it is not UTF-8, a U+FFFD for each byte. */
+function byteFallback(next: Step, eager: boolean): Step {
+  const decoder = new TextDecoder("utf-8", { fatal: true, ignoreBOM: true });
+  let run: number[] = [];
+  let begun = false;
+  const decodeRun = (): string | undefined => {
+    try {
+      return decoder.decode(Uint8Array.from(run));
+    } catch {
+      return undefined;
+    }
+  };
+  const endRun = (): void => {
+    const text = run.length || begun ? decodeRun() : null;
+    if (text === undefined) run.forEach(() => next.push("\ufffd", true));
+    else if (text !== null) next.push(text, true);
+    run = [];
+    begun = false;
+  };
+  return wholeTokens((token) => {
+    if (!/^<0x[\da-fA-F+][\da-fA-F]>$/.test(token)) {
+      endRun();
+      return next.push(token, true);
+    }
+    const byte = parseInt(token.slice(3), 16);
+    // A byte that continues no character shows that the ones before it were damaged.
+    if (eager && run.length && (byte & 0xc0) !== 0x80) endRun();
+    run.push(byte);
+    if (!eager || run.length < Math.clz32(~run[0] << 24)) return;
+    const character = decodeRun();
+    if (character === undefined) return endRun();
+    next.push(character, false);
+    run = [];
+    begun = true;
+  }, () => {
+    endRun();
+    next.end();
+  });
+}
+
+function byteLevel(next: Step): Step {
+  const decoder = lenientDecoder();
+  return wholeTokens((token) => {
+    const bytes = Uint8Array.from(spelledBytes(token) ?? new TextEncoder().encode(token));
+    next.push(decoder.decode(bytes, { stream: true }), false);
+  }, () => {
+    next.push(decoder.decode(), false);
+    next.end();
+  });
+}

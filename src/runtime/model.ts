@@ -1,0 +1,69 @@
+/**
+ * An artifact in a kernel's memory. Opening it checks and copies bytes, and parses only the small metadata section.
+ *
+ * @module
+ */
+
+import { damaged, type Directory, findSection, padded, readDirectory, type SectionTag } from "../format/artifact.ts";
+import { EdgetokError } from "../format/errors.ts";
+import type { AddedTokenInfo, ChatInfo, Metadata } from "../format/metadata.ts";
+import { readSpelling, type Spelling } from "../format/spellings.ts";
+import { Kernel } from "./kernel.ts";
+
+/** Addresses must stay below 2 GiB, as the kernel keeps a flag in their top bit. */
+const MOST_SCRATCH = 1.5 * 2 ** 30;
+
+export class Model {
+  readonly metadata: Metadata;
+  /** The address of the spellings section. */
+  readonly spellings: number;
+  readonly #directory: Directory;
+  #kernel: Kernel | undefined;
+  #addedTokens: AddedTokenInfo[] | undefined;
+  #chat: ChatInfo | undefined;
+
+  constructor(artifact: Uint8Array, kernel: Kernel = new Kernel(), maxScratchBytes: number = MOST_SCRATCH) {
+    this.#directory = readDirectory(artifact);
+    this.#kernel = kernel;
+    kernel.install(artifact, findSection(this.#directory, "PIPE").offset, Math.min(maxScratchBytes, MOST_SCRATCH));
+    for (const { tag, offset, length, checksum } of this.#directory.sections) {
+      const actual = kernel.exports.checksum(kernel.imageStart + offset, padded(length)) >>> 0;
+      if (actual !== checksum) throw damaged(`its ${tag} section`);
+    }
+    this.spellings = kernel.imageStart + findSection(this.#directory, "SPEL").offset;
+    this.metadata = this.#parse("META");
+  }
+
+  get kernel(): Kernel {
+    if (!this.#kernel) {
+      throw new EdgetokError("disposed", "Cannot use the tokenizer: it has been disposed; load it again");
+    }
+    return this.#kernel;
+  }
+
+  get addedTokens(): AddedTokenInfo[] {
+    return this.#addedTokens ??= this.#parse<AddedTokenInfo[]>("ADDS");
+  }
+
+  get chat(): ChatInfo {
+    return this.#chat ??= this.#parse<ChatInfo>("CHAT");
+  }
+
+  /** Its bytes are a view of the kernel's memory. */
+  spelling(id: number): Spelling | undefined {
+    return readSpelling(this.kernel.view, this.spellings, id);
+  }
+
+  /** Lets go of the kernel, for another model or for the garbage collector. */
+  dispose(): Kernel | undefined {
+    const kernel = this.#kernel;
+    this.#kernel = undefined;
+    return kernel;
+  }
+
+  #parse<T>(tag: SectionTag): T {
+    const { offset, length } = findSection(this.#directory, tag);
+    const start = this.kernel.imageStart + offset;
+    return JSON.parse(new TextDecoder().decode(this.kernel.bytes.subarray(start, start + length)));
+  }
+}

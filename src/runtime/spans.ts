@@ -1,0 +1,47 @@
+/**
+ * Tokens with their places in the text.
+ *
+ * @module
+ */
+
+import { ADDED } from "../format/spellings.ts";
+import type { Model } from "./model.ts";
+
+/** Each token's id and span, in UTF-16 units. Spans may overlap, leave gaps or be empty; BOS and EOS have 0 to 0. */
+export interface Tokens {
+  ids: Uint32Array;
+  starts: Uint32Array;
+  ends: Uint32Array;
+}
+
+const decoder = new TextDecoder("utf-8", { ignoreBOM: true });
+
+/** White space, and the space of the byte-level alphabet. */
+const SPACE = /[\p{White_Space}\u0120]/u;
+
+/** Takes a token's leading and trailing spaces off its span, as the reference's `trim_offsets` does. */
+export function trimSpans(model: Model, text: string, tokens: Tokens, first: number, end: number): void {
+  const { ids, starts, ends } = tokens;
+  for (const { keepPrefixSpace } of model.metadata.trimSpans) {
+    for (let index = first; index < end; index++) {
+      const spaces = spacesOf(model, ids[index], text, starts[index], ends[index]);
+      let leading = spaces.includes(false) ? spaces.indexOf(false) : spaces.length;
+      let trailing = spaces.length - 1 - spaces.lastIndexOf(false);
+      if (keepPrefixSpace && leading === 1 && (index === first || starts[index] === 0)) leading = 0;
+      while (leading-- > 0 && starts[index] < ends[index]) starts[index] += unitsAt(text, starts[index]);
+      if (trailing > ends[index]) continue;
+      while (trailing-- > 0 && ends[index] > starts[index]) ends[index] -= unitsAt(text, ends[index] - 2);
+    }
+  }
+}
+
+/** For each character of a token, whether it is a space. */
+function spacesOf(model: Model, id: number, text: string, start: number, end: number): boolean[] {
+  const spelling = model.spelling(id);
+  // An added token stands for all that it matched, with the spaces that it stripped.
+  const isAdded = !spelling || spelling.flags & ADDED;
+  if (!isAdded && model.metadata.spellings === "bytes") return Array.from(spelling.bytes, (byte) => byte === 0x20);
+  return Array.from(isAdded ? text.slice(start, end) : decoder.decode(spelling.bytes), (char) => SPACE.test(char));
+}
+
+const unitsAt = (text: string, index: number): number => (text.codePointAt(index) ?? 0) > 0xffff ? 2 : 1;

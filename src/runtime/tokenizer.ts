@@ -1,0 +1,203 @@
+/**
+ * The tokenizer that users hold, and `load`.
+ *
+ * @module
+ */
+
+import { EdgetokError } from "../format/errors.ts";
+import type { AddedTokenInfo, ChatInfo, ModelInfo } from "../format/metadata.ts";
+import { type Chunk, chunk, type ChunkOptions } from "./chunk.ts";
+import { type Counter, JobCounter } from "./counter.ts";
+import { checkId, createDecoder, decode, type Decoder } from "./decode.ts";
+import { Job } from "./job.ts";
+import { Model } from "./model.ts";
+import { checkAmount, type CountOptions, type DecodeOptions, type EncodeOptions, type Text } from "./options.ts";
+import { Collector, Filler, joinParts } from "./receivers.ts";
+import { type Tokens, trimSpans } from "./spans.ts";
+import { truncate, type TruncateOptions, type Truncation } from "./truncate.ts";
+
+/** The forms in which `load` takes an artifact. */
+export type ArtifactSource = Uint8Array | ArrayBuffer | ReadableStream<Uint8Array> | Response;
+
+/** Options of {@link load}. */
+export interface LoadOptions {
+  /** A tokenizer to dispose of, whose Wasm memory the new one takes over. Engines are slow to free a dropped one. */
+  reuse?: Tokenizer;
+  /** Refuse, with `run_too_long`, an unbroken run that needs more scratch memory than this. 2 MiB is always there. */
+  maxScratchBytes?: number;
+}
+
+/**
+ * Opens a compiled tokenizer. The artifact is copied, so the caller may drop it.
+ *
+ * ```ts ignore
+ * const tokenizer = await load(await env.VOCAB.get("my-model", "arrayBuffer"));
+ * tokenizer.count("hello, this is a test");
+ * ```
+ */
+export async function load(artifact: ArtifactSource, options: LoadOptions = {}): Promise<Tokenizer> {
+  return new Tokenizer(await bytesOf(artifact), options);
+}
+
+async function bytesOf(artifact: ArtifactSource): Promise<Uint8Array> {
+  if (artifact instanceof Uint8Array) return artifact;
+  if (artifact instanceof ArrayBuffer) return new Uint8Array(artifact);
+  const response = artifact instanceof ReadableStream ? new Response(artifact) : artifact;
+  if (typeof response?.arrayBuffer !== "function") {
+    throw new TypeError("An artifact must be a Uint8Array, an ArrayBuffer, a ReadableStream or a Response");
+  }
+  if (response.ok === false) {
+    throw new EdgetokError("not_an_artifact", `Cannot load the model: the response has the status ${response.status}`);
+  }
+  return new Uint8Array(await response.arrayBuffer());
+}
+
+const NO_FRAME: Pick<ModelInfo, "before" | "after"> = { before: [], after: [] };
+
+/** A loaded model. Every call is synchronous. */
+export class Tokenizer {
+  readonly #model: Model;
+
+  /** As {@link load}, for bytes that are at hand. */
+  constructor(artifact: Uint8Array, { reuse, maxScratchBytes = Infinity }: LoadOptions = {}) {
+    checkAmount("maxScratchBytes", maxScratchBytes);
+    this.#model = new Model(artifact, reuse && reuse.#model.dispose(), maxScratchBytes);
+  }
+
+  /** What kind of model this is. */
+  get info(): ModelInfo {
+    return this.#model.metadata.info;
+  }
+
+  /** The tokens that are matched in the text before anything else. */
+  get addedTokens(): readonly AddedTokenInfo[] {
+    return this.#model.addedTokens;
+  }
+
+  /** The model's chat templates, for `edgetok/chat`. */
+  get chat(): ChatInfo {
+    return this.#model.chat;
+  }
+
+  /** The size of the model's Wasm memory. It grows only for a long unbroken run, and never shrinks. */
+  get memoryBytes(): number {
+    return this.#model.kernel.bytes.length;
+  }
+
+  /** The number of tokens. With a `limit` it stops early, and returns `limit + 1` for a longer text. */
+  count(text: Text, options: CountOptions = {}): number {
+    const limit = checkAmount("limit", options.limit ?? Infinity);
+    return Math.min(this.#job(options, limit).run(text).count, limit + 1);
+  }
+
+  /** Counts a text that arrives in parts. */
+  counter(options: CountOptions = {}): Counter {
+    const limit = checkAmount("limit", options.limit ?? Infinity);
+    return new JobCounter(this.#job(options, limit), limit);
+  }
+
+  /** The ids, in an array that the caller owns. */
+  encode(text: Text, options: EncodeOptions = {}): Uint32Array {
+    return this.#collect(text, options, new Collector(false));
+  }
+
+  /** Writes the ids to `out` and returns their number. Throws a `RangeError` if `out` is too short. */
+  encodeInto(text: Text, out: Uint32Array, options: EncodeOptions = {}): number {
+    if (!ArrayBuffer.isView(out) || out.BYTES_PER_ELEMENT !== 4) throw new TypeError("out must be a Uint32Array");
+    const maxIds = checkAmount("maxIds", options.maxIds ?? Infinity);
+    const { before, after } = this.#frame(options);
+    const { count } = this.#job(options, Math.min(maxIds, out.length), new Filler(out, before.length)).run(text);
+    if (count > maxIds) throw tooManyTokens(maxIds);
+    if (count > out.length) throw new RangeError(`The text has more tokens than the ${out.length} that out can hold`);
+    out.set(before);
+    out.set(after, count - after.length);
+    return count;
+  }
+
+  /** The ids, and the span of each in `text`. */
+  tokenize(text: string, options: EncodeOptions = {}): Tokens {
+    if (typeof text !== "string") throw new TypeError(`text must be a string, not ${typeof text}`);
+    const collector = new Collector(true);
+    const ids = this.#collect(text, options, collector);
+    const tokens = { ids, starts: new Uint32Array(ids.length), ends: new Uint32Array(ids.length) };
+    const first = this.#frame(options).before.length;
+    let index = first;
+    for (const spans of collector.spans) {
+      for (let at = 0; at < spans.length; index++) {
+        tokens.starts[index] = spans[at++];
+        tokens.ends[index] = spans[at++];
+      }
+    }
+    trimSpans(this.#model, text, tokens, first, index);
+    return tokens;
+  }
+
+  /** A prefix or suffix of `text` whose own count is at most `maxTokens`. */
+  truncate(text: string, maxTokens: number, options?: TruncateOptions): Truncation {
+    return truncate(this, text, maxTokens, options);
+  }
+
+  /** Slices that cover `text`, each within the budget when counted alone. They are made as they are asked for. */
+  chunk(text: string, options: ChunkOptions): IterableIterator<Chunk> {
+    return chunk(this, text, options);
+  }
+
+  /** The text of `ids`. An id with no token gives nothing, and bytes that are not UTF-8 give U+FFFD. */
+  decode(ids: ArrayLike<number>, { skipSpecialTokens = false }: DecodeOptions = {}): string {
+    return decode(this.#model, ids, skipSpecialTokens);
+  }
+
+  /** Decodes ids one by one, never giving half a character. */
+  decoder({ skipSpecialTokens = false }: DecodeOptions = {}): Decoder {
+    return createDecoder(this.#model, skipSpecialTokens);
+  }
+
+  /** {@link decoder} as a stream, from ids or arrays of ids to non-empty strings. */
+  decoderStream(options?: DecodeOptions): TransformStream<number | ArrayLike<number>, string> {
+    const decoder = this.decoder(options);
+    return new TransformStream({
+      transform(ids, controller) {
+        const text = typeof ids === "number" ? decoder.push(ids) : Array.from(ids, decoder.push).join("");
+        if (text) controller.enqueue(text);
+      },
+      flush(controller) {
+        const text = decoder.flush();
+        if (text) controller.enqueue(text);
+      },
+    });
+  }
+
+  /** One token's bytes, which need not be whole characters, or `undefined` if the id has no token. */
+  tokenBytes(id: number): Uint8Array | undefined {
+    checkId(id);
+    return this.#model.spelling(id)?.bytes.slice();
+  }
+
+  /** Gives up the model's memory. Later calls throw. */
+  dispose(): void {
+    this.#model.dispose();
+  }
+
+  #frame({ addSpecialTokens = true }: EncodeOptions): typeof NO_FRAME {
+    return addSpecialTokens ? this.info : NO_FRAME;
+  }
+
+  #job(options: EncodeOptions, limit: number, receiver?: Collector | Filler): Job {
+    const { before, after } = this.#frame(options);
+    return new Job(this.#model, options, before.length + after.length, limit, receiver);
+  }
+
+  #collect(text: Text, options: EncodeOptions, collector: Collector): Uint32Array {
+    const maxIds = checkAmount("maxIds", options.maxIds ?? Infinity);
+    if (this.#job(options, maxIds, collector).run(text).overLimit) throw tooManyTokens(maxIds);
+    const { before, after } = this.#frame(options);
+    const ids = joinParts(collector.ids, before.length, after.length);
+    if (before.length) ids.set(before);
+    if (after.length) ids.set(after, ids.length - after.length);
+    return ids;
+  }
+}
+
+function tooManyTokens(maxIds: number): EdgetokError {
+  return new EdgetokError("too_many_tokens", `The text has more than the ${maxIds} tokens that are allowed`);
+}
