@@ -138,7 +138,7 @@ export function convertPair(
   { pattern, onWarning }: CompileOptions,
 ): Conversion {
   const file = vocabFile.name;
-  const vocab = readVocabulary(vocabFile.json(), file, "the entry ");
+  const vocab = readVocabulary(vocabFile.json(), file, "the entry");
   const merges = readMerges(mergesFile, vocab);
   const { names, recipe } = pattern !== undefined && !Object.hasOwn(CLASSES, given.family ?? "")
     ? NO_CLASS

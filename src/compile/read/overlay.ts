@@ -4,7 +4,7 @@ import { newToken } from "./added_tokens.ts";
 import { BERT_CLASSES, FRAMING_CLASSES, ROBERTA_CLASSES, withNames } from "./classes.ts";
 import { CONFIG, type Config, contentOf, namedTokens } from "./config.ts";
 import type { Pipeline } from "./pipeline.ts";
-import { refusal } from "./source_file.ts";
+import { quote, refusal } from "./source_file.ts";
 
 function addTokens({ tokens }: Pipeline, config: Config): void {
   for (const { token, id, file, field } of config.declared) {
@@ -46,8 +46,17 @@ function flipSwitches(pipeline: Pipeline, config: Config): void {
   }
 }
 
+/** An unknown class adds no BOS, so one such as the early "LLaMATokenizer" must not pass for unknown. */
+function checkSpelling({ tokenizer_class, family }: Config): void {
+  const plain = tokenizer_class?.toLowerCase().replace(/[^a-z]|tokenizer|fast/g, "");
+  const meant = [...FRAMING_CLASSES.keys()].find((name) => name.toLowerCase() === plain);
+  if (meant === undefined || meant === family) return;
+  throw refusal(CONFIG, `tokenizer_class is ${quote(tokenizer_class)}, which transformers spells "${meant}Tokenizer"`);
+}
+
 /** Changes `pipeline` as the config asks, and returns the config with its class's BOS and EOS filled in. */
 export function layConfigOver(pipeline: Pipeline, given: Config): Config {
+  checkSpelling(given);
   // transformers 5 drops the flags from the config and leaves their effect in tokenizer.json.
   const isSettled = given.backend !== undefined && pipeline.file === "tokenizer.json";
   const framing = isSettled ? undefined : FRAMING_CLASSES.get(given.family ?? "");

@@ -9,7 +9,7 @@
 import type { Decoder, Normalizer, PrependScheme, PreTokenizer } from "../description.ts";
 import { AddedTokens, newToken } from "./added_tokens.ts";
 import { chooseClass, type Conversion, type DefaultNames, nameOf, withNames } from "./classes.ts";
-import type { Config } from "./config.ts";
+import { type Config, namedTokens } from "./config.ts";
 import type { Pipeline } from "./pipeline.ts";
 import { type Scores, sentencePieceModel } from "./sentencepiece_model.ts";
 import { PIECE_TYPE, readSentencePieceModel } from "./sentencepiece_proto.ts";
@@ -203,7 +203,12 @@ export function convertSentencePiece(file: SourceFile, given: Config): Conversio
     const special = type === PIECE_TYPE.control || recipe.special?.includes(text);
     tokens.add(newToken({ content: text, special, normalized: false }));
   }
-  config.additional_special_tokens = [...config.additional_special_tokens, ...recipe.additional ?? []];
+  // The file gives its control pieces no flags, so those of a name count.
+  for (const name of namedTokens(config)) {
+    if (typeof name !== "string" && tokens.get(name.content)) tokens.add(newToken({ ...name, special: true }));
+  }
+  const additional = recipe.additional?.filter((content) => !tokens.get(content)) ?? [];
+  config.additional_special_tokens = [...config.additional_special_tokens, ...additional];
 
   const {
     normalizers = [...charsMap, { type: "Strip", strip_left: false, strip_right: true, field }, squeezeSpaces(SPACE)],

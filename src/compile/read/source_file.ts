@@ -39,6 +39,11 @@ export function refusal(file: string, problem: string, code: ErrorCode = "invali
   return new EdgetokError(code, `Cannot compile ${quote(file)}: ${printable(problem)}`);
 }
 
+/** What a schema with no wording of its own expects. Valibot writes alternatives as `(("a" | "b") | "c")`. */
+function expectation({ expected, type }: v.BaseIssue<unknown>): string {
+  return (expected ?? type).replace(/[()]/g, "").replaceAll(" | ", ", ").replace(/, (?=[^,]*$)/, " or ");
+}
+
 /** Checks `value`, which is at `field` in `file`, and fills in its defaults. */
 export function parse<Schema extends v.GenericSchema>(
   schema: Schema,
@@ -46,7 +51,7 @@ export function parse<Schema extends v.GenericSchema>(
   file: string,
   field = "",
 ): v.InferOutput<Schema> {
-  const result = v.safeParse(schema, value, { abortEarly: true, message: (issue) => issue.expected ?? issue.type });
+  const result = v.safeParse(schema, value, { abortEarly: true, message: expectation });
   if (result.success) return result.output;
   const [issue] = result.issues;
   const steps = (issue.path ?? []).map(({ key }) => typeof key === "number" ? `[${key}]` : `.${key}`);
@@ -99,13 +104,14 @@ export class SourceFile {
     }
   }
 
-  /** The JSON object, below any title. */
+  /** The JSON object, below any title and inside any Markdown fence. */
   json(): Record<string, unknown> {
     const text = this.text();
     const start = text.search(/^[ \t]*\{/m);
     if (start < 0) throw refusal(this.name, `it holds no JSON object; it starts with ${quote(text)}`);
+    const unfenced = text.slice(start).trimEnd().replace(/\n```$/, "");
     // Python writes "no limit" in a way that is not JSON.
-    const json = text.slice(start).trimEnd().replace(/("model_max_length":\s*)Infinity/, "$1null");
+    const json = unfenced.replace(/("model_max_length":\s*)Infinity/, "$1null");
     try {
       return JSON.parse(json);
     } catch (error) {

@@ -20,13 +20,13 @@ const CLASSES: Record<string, DefaultNames> = {
     sep_token: "</s>",
     pad_token: "<pad>",
     cls_token: "<s>",
-    mask_token: { content: "<mask>", lstrip: true, normalized: true },
+    mask_token: { content: "<mask>", lstrip: true, normalized: false },
   },
 };
 
 /** A token's id is its line's number, so a line that may or may not be a token cannot be passed over. */
 function readLines(file: SourceFile): Vocabulary {
-  const lines = file.text().split("\n");
+  const lines = file.text().split("\n").map((line) => line.replace(/(?<![ \t])[ \t]+$/, ""));
   while (lines.at(-1) === "") lines.pop();
   checkSize(lines.length, file.name);
   // BERT splits at spaces and punctuation first, so no text could reach such a token.
@@ -36,7 +36,7 @@ function readLines(file: SourceFile): Vocabulary {
   throw refusal(
     file.name,
     `line ${doubtful + 1} is ${quote(lines[doubtful])}, which is no token, and a line's number is its id; ` +
-      'remove the line or its spaces, or write "[unused]" on it if it does hold an id',
+      'remove the line, or write "[unused]" on it if it does hold an id',
   );
 }
 

@@ -1,0 +1,4 @@
+import { FIXTURES } from "../../support/sources.ts";
+import { testRecordedCases } from "../../support/transformers.ts";
+
+testRecordedCases("small.jsonl", FIXTURES);
