@@ -1,0 +1,84 @@
+/** Runs the project's own wrangler, which holds the account, the login and the namespace's id. */
+import { spawn } from "node:child_process";
+import { once } from "node:events";
+import { existsSync } from "node:fs";
+import { dirname, join } from "node:path";
+import process from "node:process";
+import { text } from "node:stream/consumers";
+import { CODE_FOLDER } from "../../models/folders.ts";
+import type { Flag } from "../command.ts";
+
+/** Which Worker is meant. */
+export interface Project {
+  config?: string;
+  env?: string;
+}
+
+/** The flags of a {@link Project}. */
+export const projectFlags = {
+  config: { type: "string", short: "c", value: "FILE", help: "wrangler's config file, if not the nearest one" },
+  env: { type: "string", short: "e", value: "NAME", help: "An environment of that config" },
+} as const satisfies Record<keyof Project, Flag>;
+
+/** No telemetry, downloads or banners, unless the user's environment asks for them. */
+export const QUIET_ENV = {
+  WRANGLER_SEND_METRICS: "false",
+  WRANGLER_SEND_ERROR_REPORTS: "false",
+  WRANGLER_HIDE_BANNER: "true",
+  WRANGLER_NO_SKILLS_UPDATE_PROMPTS: "true",
+  CLOUDFLARE_CF_FETCH_ENABLED: "false",
+  DENO_NO_UPDATE_CHECK: "1",
+  NODE_NO_WARNINGS: "1",
+};
+
+const SIGNALS = ["SIGINT", "SIGTERM"] as const;
+
+/** Runs wrangler to its end and returns what it printed. With `show`, it talks to the user instead. */
+export async function wrangler(args: string[], { config, env }: Project, { show = false } = {}): Promise<string> {
+  const project = [...config ? [`--config=${config}`] : [], ...env ? [`--env=${env}`] : []];
+  const child = spawn(process.execPath, [...launcher(), ...args, ...project], {
+    env: { ...QUIET_ENV, ...process.env },
+    stdio: show ? "inherit" : ["ignore", "pipe", "inherit"],
+  });
+  // Without this, a signal to edgetok alone would leave wrangler and workerd running.
+  let stopped = false;
+  const stop = (): void => {
+    stopped = true;
+    child.kill("SIGTERM");
+  };
+  for (const signal of SIGNALS) process.on(signal, stop);
+  try {
+    const [output, [code]] = await Promise.all([child.stdout ? text(child.stdout) : "", once(child, "close")]);
+    const command = `"wrangler ${args.filter((arg) => /^[a-z]+$/.test(arg)).join(" ")}"`;
+    if (stopped) throw new Stopped(`${command} was stopped`);
+    if (code !== 0) throw new Error(`${command} failed`);
+    return output;
+  } finally {
+    for (const signal of SIGNALS) process.off(signal, stop);
+  }
+}
+
+/** The user stopped wrangler. */
+export class Stopped extends Error {}
+
+/** The arguments that make this runtime run wrangler. */
+function launcher(): string[] {
+  const inDeno = "deno" in process.versions;
+  // The script in bin/ checks Node's version and starts a second process, neither of which Deno needs.
+  const script = process.env.EDGETOK_WRANGLER ||
+    join(findPackage(), inDeno ? "wrangler-dist/cli.js" : "bin/wrangler.js");
+  return inDeno ? ["run", "--allow-all", script] : [script];
+}
+
+/** Looks by hand, as a checkout runs the CLI with no node_modules for Deno to resolve names in. */
+function findPackage(): string {
+  for (const start of [process.cwd(), CODE_FOLDER]) {
+    for (let folder = start, last = ""; folder !== last; last = folder, folder = dirname(folder)) {
+      const candidate = join(folder, "node_modules", "wrangler");
+      if (existsSync(candidate)) return candidate;
+    }
+  }
+  throw new Error(
+    'Cannot find wrangler: run "npm install -D wrangler" in your project, or "deno install" in a checkout',
+  );
+}

@@ -1,0 +1,35 @@
+import { openNamespace, targetFlags } from "../cloudflare/namespace.ts";
+import { publish } from "../cloudflare/publishing.ts";
+import { defineCommand, UsageError } from "../command.ts";
+import { json } from "../flags.ts";
+import { MODEL_OPERANDS, offeredModels } from "../offered.ts";
+import { formatBytes, writeJson, writeTable } from "../terminal.ts";
+
+export default defineCommand({
+  usage: "[MODEL...] [--remote] [--name NAME] [--alias ALIAS]...",
+  details: `${MODEL_OPERANDS}
+Models that are already published stay. If the command is interrupted, the old versions go on serving.`,
+  flags: {
+    name: { type: "string", value: "NAME", help: "Publish the model under this name, without its listed aliases" },
+    alias: { type: "string", value: "ALIAS", multiple: true, help: 'Set its aliases; a final "*" makes one a prefix' },
+    force: { type: "boolean", help: "Upload even an artifact that is already there" },
+    ...targetFlags,
+    json,
+  },
+  async run({ name, alias, force, json, ...target }, operands) {
+    if ((name !== undefined || alias.length > 0) && operands.length !== 1) {
+      throw new UsageError("--name and --alias need one MODEL");
+    }
+    const kv = openNamespace(target);
+    const artifacts = (await offeredModels(operands)).map((model) => ({
+      ...model,
+      name: name ?? model.name,
+      aliases: [...name === undefined ? model.aliases : [], ...alias],
+    }));
+    const models = await publish(kv, artifacts, { force, replaceAliases: alias.length > 0 });
+    if (json) return writeJson({ models });
+    return writeTable(
+      models.map(({ model, status, bytes, artifact }) => [model, status, formatBytes(bytes), artifact]),
+    );
+  },
+});

@@ -1,0 +1,68 @@
+import { serve } from "@hono/node-server";
+import { once } from "node:events";
+import { readFile, stat } from "node:fs/promises";
+import type { AddressInfo } from "node:net";
+import process from "node:process";
+import { DEFAULT_MODEL, type Named } from "../../format/names.ts";
+import { artifactPath, locate } from "../../models/artifacts.ts";
+import { createApp, type Env, type ModelStore } from "../../server/mod.ts";
+import { readSettings } from "../../server/settings.ts";
+import { defineCommand, UsageError } from "../command.ts";
+import { checkPort, MODEL_OPERANDS, offeredModels, port } from "../offered.ts";
+import { note } from "../terminal.ts";
+
+const LOOPBACK = /^(localhost|::1|127(\.\d+){3})$/;
+
+export default defineCommand({
+  usage: "[MODEL...] [--port N] [--host ADDRESS]",
+  details: `${MODEL_OPERANDS}
+Settings are the Worker's, from the environment: EDGETOK_API_KEYS, EDGETOK_MAX_BODY_BYTES and so on.
+On a loopback address it needs no key. The log goes to stdout, a line of JSON for each request.`,
+  flags: {
+    port,
+    host: { type: "string", value: "ADDRESS", default: "127.0.0.1", help: "The address to listen on" },
+  },
+  async run({ port, host }, operands) {
+    checkPort(port);
+    const files: ModelFile[] = [];
+    const store = fileStore(files);
+    const variables = Object.entries(process.env).filter(([name]) => name.startsWith("EDGETOK_"));
+    const env: Env = { EDGETOK_ALLOW_ANONYMOUS: LOOPBACK.test(host), ...Object.fromEntries(variables) };
+    const { apiKeys, allowAnonymous } = readSettings(env, { store });
+    if (apiKeys.length === 0 && !allowAnonymous) {
+      throw new UsageError(`To serve on ${host}, set EDGETOK_API_KEYS, or EDGETOK_ALLOW_ANONYMOUS=true for everybody`);
+    }
+
+    for (const { name, aliases, operand } of await offeredModels(operands)) {
+      files.push({ name, aliases, path: artifactPath(await locate(operand)) });
+    }
+    const names = files.map(({ name }) => name);
+    env.EDGETOK_DEFAULT_MODEL ??= names.includes(DEFAULT_MODEL) ? DEFAULT_MODEL : names[0];
+
+    const app = createApp({ store });
+    const server = serve({ fetch: (request) => app.fetch(request, env), hostname: host, port });
+    await once(server, "listening").catch((cause: Error & { code?: string }) => {
+      const reason = cause.code === "EADDRINUSE" ? "it is in use; choose another with --port" : cause.message;
+      throw new Error(`Cannot listen on port ${port} of ${host}: ${reason}`, { cause });
+    });
+    const address = `${host.includes(":") ? `[${host}]` : host}:${(server.address() as AddressInfo).port}`;
+    note(`Serving ${names.join(", ")} on http://${address}`);
+  },
+});
+
+interface ModelFile extends Named {
+  path: string;
+}
+
+/** A file that is replaced gets a new key, and so is picked up as a new version in KV would be. */
+function fileStore(files: ModelFile[]): ModelStore {
+  return {
+    list: () =>
+      Promise.all(files.map(async ({ name, aliases, path }, index) => {
+        const { size = 0, mtimeMs = 0 } = await stat(path).catch(() => undefined) ?? {};
+        return { name, aliases, artifact: { key: `${index}:${mtimeMs}`, bytes: size } };
+      })),
+    // An error's message would show callers the path.
+    read: (key) => readFile(files[parseInt(key)].path).catch(() => null),
+  };
+}

@@ -1,0 +1,58 @@
+/** The requests and replies of edgetok's own routes. Their options are the library's, in snake_case. */
+import type { ChatCount, ChatRequest } from "../chat/mod.ts";
+import type { Chunk, ChunkOptions, DecodeOptions, TextOptions, TruncateOptions, Truncation } from "../runtime/mod.ts";
+
+type Snake<Name> = Name extends `${infer First}${infer Rest}`
+  ? `${First extends Lowercase<First> ? First : `_${Lowercase<First>}`}${Snake<Rest>}`
+  : "";
+
+type Request<Fields> = { model?: string } & { [Name in keyof Fields as Snake<Name>]: Fields[Name] };
+
+/** `model` is the model's own name, whichever alias was sent. */
+type Reply<Fields> = { model: string } & Fields;
+
+/** The body of /v1/count: one of `text`, `texts` and `messages`. */
+export type CountRequest = Request<
+  TextOptions & Partial<ChatRequest> & { text?: string; texts?: string[]; limit?: number }
+>;
+
+/** The reply of /v1/count. */
+export type CountReply = Reply<ChatCount & { counts?: number[]; over_limit?: boolean }>;
+
+/** The body of /v1/encode. */
+export type EncodeRequest = CountRequest & { offsets?: boolean; pieces?: boolean };
+
+/** The reply of /v1/encode. For `texts`, each list holds one list for each text. */
+export type EncodeReply = Reply<{
+  ids: Uint32Array | Uint32Array[];
+  count: number;
+  offsets?: [start: number, end: number][] | [start: number, end: number][][];
+  pieces?: string[] | string[][];
+  over_limit?: boolean;
+}>;
+
+/** The body of /v1/decode. */
+export type DecodeRequest = Request<DecodeOptions & { ids: number[] | Uint32Array; pieces?: boolean }>;
+
+/** The reply of /v1/decode. */
+export type DecodeReply = Reply<{ text: string; pieces?: string[] }>;
+
+/** The body of /v1/truncate. */
+export type TruncateRequest = Request<TruncateOptions & { text: string; maxTokens: number }>;
+
+/** The reply of /v1/truncate. */
+export type TruncateReply = Reply<Truncation>;
+
+/** The body of /v1/chunk. */
+export type ChunkRequest = Request<ChunkOptions & { text: string }>;
+
+/** The reply of /v1/chunk. */
+export type ChunkReply = Reply<{ chunks: Chunk[] }>;
+
+/** The reply of /v1/models. */
+export interface ModelsReply {
+  /** The model of a request that names none. */
+  default: string;
+  /** `artifact` changes when a new version is published, and `bytes` is its size. */
+  models: { name: string; aliases: readonly string[]; artifact: string; bytes: number }[];
+}

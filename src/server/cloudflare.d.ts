@@ -1,0 +1,7 @@
+/** The one class of the Workers runtime that worker.ts uses. */
+declare module "cloudflare:workers" {
+  export abstract class WorkerEntrypoint<Env> {
+    protected env: Env;
+    protected ctx: { waitUntil(promise: Promise<unknown>): void };
+  }
+}

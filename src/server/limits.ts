@@ -1,0 +1,49 @@
+/** The service's limits. Together, the defaults keep an isolate inside its 128 MB (`deno task bench:worker`). */
+
+const MIB = 1024 * 1024;
+
+/** Each limit can be set by the variable that {@link limitVariable} names. */
+export interface Limits {
+  /** The size of a request's body. */
+  maxBodyBytes: number;
+  /** The texts in one request. */
+  maxBatch: number;
+  /** How deeply a request's JSON may nest. */
+  maxDepth: number;
+  /** The JSON keys and values in a request, not counting ids to decode. */
+  maxValues: number;
+  /** The ids that one request may encode or decode. Counting has no such limit. */
+  maxIds: number;
+  /** The UTF-16 units that a chat template may produce. */
+  maxTemplateOutput: number;
+  /** The size of a reply. */
+  maxReplyBytes: number;
+  /** The working memory that a long unbroken run of text may take. Part of `memoryBytes`. */
+  maxScratchBytes: number;
+  /** The memory for models: their Wasm memories, scratch, and the artifact being read. */
+  memoryBytes: number;
+  /** How long the list of models is trusted before it is read again. */
+  refreshMs: number;
+  /** How long one read from the store may take. */
+  loadTimeoutMs: number;
+}
+
+/** The limits where none is set. */
+export const DEFAULT_LIMITS: Readonly<Limits> = {
+  maxBodyBytes: 8 * MIB,
+  maxBatch: 2048,
+  maxDepth: 64,
+  maxValues: 100_000,
+  maxIds: 1_100_000,
+  maxTemplateOutput: 8 * MIB,
+  maxReplyBytes: 16 * MIB,
+  maxScratchBytes: 8 * MIB,
+  memoryBytes: 64 * MIB,
+  refreshMs: 30_000,
+  loadTimeoutMs: 10_000,
+};
+
+/** The variable that sets a limit: `EDGETOK_MAX_BATCH` for `maxBatch`. */
+export function limitVariable(name: keyof Limits): string {
+  return `EDGETOK_${name.replace(/[A-Z]/g, "_$&").toUpperCase()}`;
+}

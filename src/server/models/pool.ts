@@ -1,0 +1,90 @@
+/**
+ * The loaded models, under a byte budget.
+ *
+ * Wasm memory never shrinks and hosts are slow to free it, so a new model takes over the memory of the one used least
+ * recently. Calls are synchronous and loads take turns, so at most one scratch area grows and one artifact is in
+ * flight at a time: room for both is always kept free, and the total never passes the budget.
+ *
+ * @module
+ */
+import { load, type Tokenizer } from "../../runtime/mod.ts";
+import { type Limits, limitVariable } from "../limits.ts";
+
+/** What a fresh Wasm memory holds beside the artifact, at most. */
+const WORKING_BYTES = 7 * 1024 * 1024;
+
+/** A loaded model. */
+export interface Slot {
+  tokenizer: Tokenizer;
+  /** The key of the artifact that this answers for: its own, or a newer one that could not be loaded. */
+  key: string;
+  /** When a stand-in's term ends, and the newer artifact is tried again. */
+  expires: number;
+}
+
+/** See the module's comment. */
+export class Pool {
+  /** By model name, least recently used first. */
+  readonly #slots = new Map<string, Slot>();
+  #largestArtifact = 0;
+
+  /** The size of all Wasm memories. */
+  get bytes(): number {
+    let total = 0;
+    for (const { tokenizer } of this.#slots.values()) total += tokenizer.memoryBytes;
+    return total;
+  }
+
+  /** The slot of a model, which becomes the most recently used. */
+  touch(name: string): Slot | undefined {
+    const slot = this.#slots.get(name);
+    if (slot && this.#slots.delete(name)) this.#slots.set(name, slot);
+    return slot;
+  }
+
+  /** Makes room for an artifact of this size to be read. */
+  expect(artifactBytes: number, limits: Limits): void {
+    const needed = 2 * artifactBytes + WORKING_BYTES + limits.maxScratchBytes;
+    if (needed > limits.memoryBytes) {
+      throw new Error(`it needs ${needed} bytes, and ${limitVariable("memoryBytes")} is ${limits.memoryBytes}`);
+    }
+    this.#largestArtifact = Math.max(this.#largestArtifact, artifactBytes);
+    this.trim(limits);
+  }
+
+  /** Loads an artifact into the memory of the model's older version, into a new one if it fits, or into the LRU's. */
+  async add(name: string, key: string, artifact: ArrayBuffer | Uint8Array, limits: Limits): Promise<Slot> {
+    const fits = artifact.byteLength + WORKING_BYTES <= this.#room(limits);
+    const reuse = this.#take(name) ?? (fits ? undefined : this.#takeOldest());
+    const tokenizer = await load(artifact, { reuse, maxScratchBytes: limits.maxScratchBytes });
+    const slot = { tokenizer, key, expires: Infinity };
+    this.#slots.set(name, slot);
+    this.trim(limits);
+    return slot;
+  }
+
+  /** Drops models until the room is free again, after a memory has grown. */
+  trim(limits: Limits): void {
+    while (this.#slots.size > 0 && this.#room(limits) < 0) this.#takeOldest()?.dispose();
+  }
+
+  /** Drops one model. */
+  drop(name: string): void {
+    this.#take(name)?.dispose();
+  }
+
+  #room(limits: Limits): number {
+    return limits.memoryBytes - limits.maxScratchBytes - this.#largestArtifact - this.bytes;
+  }
+
+  #takeOldest(): Tokenizer | undefined {
+    const [oldest] = this.#slots.keys();
+    return this.#take(oldest);
+  }
+
+  #take(name: string): Tokenizer | undefined {
+    const slot = this.#slots.get(name);
+    this.#slots.delete(name);
+    return slot?.tokenizer;
+  }
+}

@@ -1,0 +1,139 @@
+/** The routes of inference servers: vLLM, llama.cpp and Text Embeddings Inference (TEI). */
+import * as v from "valibot";
+import { lazily } from "../../reply.ts";
+import * as bounded from "../bounded.ts";
+import { chatOf } from "../encode.ts";
+import * as fields from "../fields.ts";
+import { amount, optional, refused } from "../fields.ts";
+import { checkOneOf, defineRoute, type Job } from "../route.ts";
+
+/** The three share a path, and differ in what they call the text. */
+const TokenizeRequest = v.object({
+  model: fields.model,
+  prompt: optional(v.string(), "vLLM: a text."),
+  messages: optional(fields.messages, "vLLM: a chat."),
+  tools: fields.tools,
+  add_generation_prompt: optional(v.boolean(), "vLLM. Default: true."),
+  chat_template_kwargs: optional(fields.object, "vLLM: more variables for the chat template."),
+  chat_template: refused("a request cannot supply a template"),
+  continue_final_message: optional(v.boolean(), "vLLM. Default: false."),
+  return_token_strs: optional(v.boolean(), "vLLM. Default: false."),
+  add_special_tokens: optional(v.boolean(), "vLLM and TEI. Default: true, but false for a chat."),
+  content: optional(v.string(), "llama.cpp: a text."),
+  add_special: optional(v.boolean(), "llama.cpp. Default: false."),
+  parse_special: optional(v.boolean(), "llama.cpp. Default: true."),
+  with_pieces: optional(v.boolean(), "llama.cpp. Default: false."),
+  inputs: optional(v.union([v.string(), v.array(v.string())]), "TEI: a text, or several."),
+  prompt_name: refused("models here have no stored prompts"),
+});
+
+type TokenizeRequest = v.InferInput<typeof TokenizeRequest>;
+
+const toUtf8 = new TextEncoder();
+
+export const tokenize = defineRoute({
+  path: "/tokenize",
+  summary: "Encode as vLLM (prompt or messages), llama.cpp (content) or TEI (inputs) does",
+  request: TokenizeRequest,
+  reply: () => {
+    const maybe = v.nullable(amount);
+    const token_strs = v.nullable(v.array(v.string()));
+    const piece = v.object({ id: amount, piece: v.union([v.string(), v.array(amount)]) });
+    return v.union([
+      v.object({ count: amount, max_model_len: maybe, tokens: fields.ids, token_strs }),
+      v.object({ tokens: v.union([fields.ids, v.array(piece)]) }),
+      v.array(v.array(v.object({ id: amount, text: v.string(), special: v.boolean(), start: maybe, stop: maybe }))),
+    ]);
+  },
+  run(request, job): object {
+    checkOneOf(request, ["prompt", "messages", "content", "inputs"]);
+    const { content, inputs, add_special_tokens = true } = request;
+    if (content !== undefined) return llamaCpp(content, request, job);
+    if (inputs === undefined) return vllm(request, job);
+    return bounded.batch(job, [inputs].flat()).map((text) => teiTokens(text, add_special_tokens, job));
+  },
+});
+
+export const detokenize = defineRoute({
+  path: "/detokenize",
+  summary: "Decode as vLLM (prompt) and llama.cpp (content) do",
+  takesIds: true,
+  request: v.object({ model: fields.model, tokens: fields.ids }),
+  reply: () => v.object({ prompt: v.string(), content: v.string() }),
+  run({ tokens }, job) {
+    // Their requests look alike, so the reply has the text under both names.
+    const text = bounded.decode(job, tokens);
+    return { prompt: text, content: text };
+  },
+});
+
+export const teiDecode = defineRoute({
+  path: "/decode",
+  summary: "Decode as TEI does",
+  takesIds: true,
+  request: v.object({
+    model: fields.model,
+    ids: v.union([fields.ids, v.array(fields.ids)], "must be a list of ids, or a list of such lists"),
+    skip_special_tokens: optional(v.boolean(), "Default: true."),
+  }),
+  reply: () => v.array(v.string()),
+  run({ ids, skip_special_tokens = true }, job) {
+    const lists = (Array.isArray(ids[0]) ? ids : [ids]) as number[][];
+    return lazily(bounded.batch(job, lists), (list) => bounded.decode(job, list, skip_special_tokens));
+  },
+});
+
+function vllm(request: TokenizeRequest, job: Job): object {
+  const tokens = request.prompt === undefined
+    ? vllmChat(request, job)
+    : bounded.encode(job, request.prompt, { addSpecialTokens: request.add_special_tokens });
+  return {
+    count: tokens.length,
+    max_model_len: job.tokenizer.info.maxLength ?? null,
+    tokens,
+    token_strs: request.return_token_strs ? lazily(tokens, (id) => bounded.tokenText(job, id)) : null,
+  };
+}
+
+function vllmChat(request: TokenizeRequest, job: Job): Uint32Array {
+  const chat = chatOf({ ...request, template: undefined, template_args: request.chat_template_kwargs });
+  const ids = bounded.encodeMessages(job, chat);
+  const { before, after } = job.tokenizer.info;
+  return request.add_special_tokens ? Uint32Array.from([...before, ...ids, ...after]) : ids;
+}
+
+function llamaCpp(text: string, request: TokenizeRequest, job: Job): object {
+  const { add_special = false, parse_special = true, with_pieces } = request;
+  const ids = bounded.encode(job, text, {
+    addSpecialTokens: add_special,
+    specialTokens: parse_special ? "parse" : "text",
+  });
+  if (!with_pieces) return { tokens: ids };
+  const strict = new TextDecoder("utf-8", { fatal: true, ignoreBOM: true });
+  const withPiece = (id: number) => {
+    const bytes = job.tokenizer.tokenBytes(id);
+    try {
+      return { id, piece: strict.decode(bytes) };
+    } catch {
+      return { id, piece: bytes };
+    }
+  };
+  return { tokens: lazily(ids, withPiece) };
+}
+
+/** TEI's offsets count UTF-8 bytes, and it calls special only the tokens that the model adds around the text. */
+function teiTokens(text: string, addSpecialTokens: boolean, job: Job): Iterable<object> {
+  const { ids, starts, ends } = bounded.tokenize(job, text, { addSpecialTokens });
+  const { before, after } = job.tokenizer.info;
+  const size = (from: number, to: number) => toUtf8.encode(text.slice(from, to)).length;
+  let unit = 0;
+  let start = 0;
+  return lazily(ids, (id, i) => {
+    if (addSpecialTokens && (i < before.length || i >= ids.length - after.length)) {
+      return { id, text: job.tokenizer.decode([id]), special: true, start: null, stop: null };
+    }
+    start += starts[i] >= unit ? size(unit, starts[i]) : -size(starts[i], unit);
+    unit = starts[i];
+    return { id, text: text.slice(unit, ends[i]), special: false, start, stop: start + size(unit, ends[i]) };
+  });
+}

@@ -1,0 +1,80 @@
+/** What a route is. One definition serves HTTP, RPC and the OpenAPI document. */
+import * as v from "valibot";
+import { type Failure, quote, ServiceError } from "../errors.ts";
+import type { Limits } from "../limits.ts";
+import type { Call, Model, ModelCache } from "../models/cache.ts";
+
+/** What a route works with. It is valid only until the reply has been written. */
+export interface Job extends Model {
+  limits: Limits;
+  /** For the log: the route adds the tokens that it handles. */
+  tokens: number;
+}
+
+/** A POST route that works with one model. */
+export interface Route<Request = { model?: string }, Reply extends object = object> {
+  path: string;
+  summary: string;
+  /** Only checks. The request is used as it came, since the order of a tool's keys changes its tokens. */
+  request: v.GenericSchema<Request>;
+  /** Made only for the OpenAPI document. */
+  reply(): v.GenericSchema;
+  /** edgetok's own routes also take options in the query, and text as text/plain. */
+  native?: boolean;
+  /** Whether the request holds ids, not text. */
+  takesIds?: boolean;
+  /** An error's body, where the route's clients look for more than `{ error: { code, message } }`. */
+  errorBody?(failure: Failure): object;
+  /** Lists in the reply may be any iterable (see reply.ts). */
+  run(request: Request, job: Job): Reply;
+}
+
+/** Infers the request's type from its schema. */
+export function defineRoute<Request extends { model?: string }, Reply extends object>(
+  route: Route<Request, Reply>,
+): Route<Request, Reply> {
+  return route;
+}
+
+/** Validates a request, runs the route with its model, and hands the reply to `write` while the model is still lent. */
+export function perform<Request extends { model?: string }, Reply extends object, Result>(
+  route: Route<Request, Reply>,
+  fields: unknown,
+  models: ModelCache,
+  call: Call,
+  write: (reply: Reply) => Result,
+): Promise<Result> {
+  const request = validate(route.request, fields);
+  return models.use(request.model ?? call.defaultModel, call, (model) => {
+    const job = { ...model, limits: call.limits, tokens: 0 };
+    const result = write(route.run(request, job));
+    call.entry.tokens = job.tokens;
+    return result;
+  });
+}
+
+/** Returns the fields if they fit the schema. One that is null counts as left out, as Python clients mean it. */
+export function validate<Request>(schema: v.GenericSchema<Request>, fields: unknown): Request {
+  const request = Object.fromEntries(Object.entries(fields ?? {}).filter(([, value]) => value != null));
+  const [issue] = v.safeParse(schema, request, { abortEarly: true }).issues ?? [];
+  if (issue) throw new ServiceError("invalid_request", explain(issue, []));
+  return request as Request;
+}
+
+/** Names the field and what it should be. Valibot's own messages repeat the value, which may be megabytes long. */
+function explain(issue: v.BaseIssue<unknown>, outer: unknown[]): string {
+  const path = [...outer, ...issue.path?.map(({ key }) => key) ?? []];
+  // Of a union's options, the one that failed inside the value is the one that was meant.
+  const inner = issue.issues?.find((option) => option.path);
+  if (inner) return explain(inner, path);
+  const field = quote(path.join("."));
+  if (issue.type === "strict_object" && issue.expected === "never") return `Unknown field ${field}`;
+  if (issue.input === undefined) return `The field ${field} is required`;
+  return `The field ${field} ${issue.message.startsWith("Invalid ") ? `must be ${issue.expected}` : issue.message}`;
+}
+
+/** Throws unless the request has exactly one of these fields. */
+export function checkOneOf<Request>(request: Request, names: (keyof Request & string)[]): void {
+  if (names.filter((name) => request[name] !== undefined).length === 1) return;
+  throw new ServiceError("invalid_request", `Send exactly one of ${names.map(quote).join(", ")}`);
+}

@@ -1,0 +1,88 @@
+/** The service's settings: what the code passes to `createApp`, laid over a Worker's bindings and variables. */
+import { DEFAULT_MODEL } from "../format/names.ts";
+import { quote, ServiceError } from "./errors.ts";
+import { DEFAULT_LIMITS, type Limits, limitVariable } from "./limits.ts";
+import { type KvNamespace, kvStore, type ModelStore } from "./models/store.ts";
+
+/** Cloudflare's rate-limit binding. */
+export interface RateLimiter {
+  limit(options: { key: string }): Promise<{ success: boolean }>;
+}
+
+/** One line of the log. It never holds anything that a caller wrote. */
+export type LogEntry = Record<string, string | number | boolean | undefined>;
+
+/** Options of `createApp`. Each one left out comes from the binding or variable named here. */
+export interface AppOptions {
+  /** Where the models are. Default: the KV namespace `VOCAB`. */
+  store?: ModelStore;
+  /** The keys that callers may use. Default: `EDGETOK_API_KEYS`, separated by commas or white space. */
+  apiKeys?: readonly string[];
+  /** Whether to serve everybody while there are no keys. Default: `EDGETOK_ALLOW_ANONYMOUS`, or false. */
+  allowAnonymous?: boolean;
+  /** The origins whose pages may call the service, or "*". Default: `EDGETOK_CORS_ORIGINS`. */
+  corsOrigins?: readonly string[];
+  /** Default: `RATE_LIMITER`, if it is bound. */
+  rateLimiter?: RateLimiter;
+  /** The model of a request that names none. Default: `EDGETOK_DEFAULT_MODEL`, or o200k_base. */
+  defaultModel?: string;
+  /** Default: `EDGETOK_MAX_BODY_BYTES` and so on. */
+  limits?: Partial<Limits>;
+  /** Default: a line of JSON on the console, unless `EDGETOK_LOG` is false. */
+  log?(entry: LogEntry): void;
+}
+
+/** A Worker's bindings and variables, or a process's environment. */
+export interface Env {
+  VOCAB?: KvNamespace;
+  RATE_LIMITER?: RateLimiter;
+  [variable: string]: unknown;
+}
+
+/** The settings in force. */
+export interface Settings extends Required<Omit<AppOptions, "limits" | "rateLimiter">> {
+  limits: Limits;
+  rateLimiter?: RateLimiter;
+}
+
+/** Reads the settings, and throws if a variable makes no sense. */
+export function readSettings(env: Env, options: AppOptions): Settings {
+  const store = options.store ?? (env.VOCAB && kvStore(env.VOCAB));
+  if (!store) throw new ServiceError("misconfigured", "No KV namespace is bound as VOCAB");
+  const limits = { ...DEFAULT_LIMITS };
+  for (const name of Object.keys(limits) as (keyof Limits)[]) {
+    limits[name] = options.limits?.[name] ?? amount(env, limitVariable(name)) ?? limits[name];
+  }
+  return {
+    store,
+    limits,
+    apiKeys: options.apiKeys ?? list(env.EDGETOK_API_KEYS),
+    allowAnonymous: options.allowAnonymous ?? flag(env, "EDGETOK_ALLOW_ANONYMOUS") ?? false,
+    corsOrigins: options.corsOrigins ?? list(env.EDGETOK_CORS_ORIGINS),
+    rateLimiter: options.rateLimiter ?? env.RATE_LIMITER,
+    defaultModel: options.defaultModel ?? text(env, "EDGETOK_DEFAULT_MODEL") ?? DEFAULT_MODEL,
+    log: options.log ?? (flag(env, "EDGETOK_LOG") === false ? () => {} : (entry) => console.log(JSON.stringify(entry))),
+  };
+}
+
+function text(env: Env, name: string): string | undefined {
+  return String(env[name] ?? "").trim() || undefined;
+}
+
+function list(value: unknown): string[] {
+  return String(value ?? "").match(/[^\s,]+/g) ?? [];
+}
+
+function flag(env: Env, name: string): boolean | undefined {
+  const value = text(env, name);
+  if (value === undefined) return undefined;
+  if (value === "true" || value === "false") return value === "true";
+  throw new ServiceError("misconfigured", `${name} must be true or false, not ${quote(value)}`);
+}
+
+function amount(env: Env, name: string): number | undefined {
+  const value = text(env, name);
+  if (value === undefined) return undefined;
+  if (/^\d{1,15}$/.test(value)) return Number(value);
+  throw new ServiceError("misconfigured", `${name} must be a whole number, not ${quote(value)}`);
+}
