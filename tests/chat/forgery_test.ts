@@ -1,0 +1,132 @@
+import assert from "node:assert/strict";
+import fc from "fast-check";
+import { encodeChat, renderChat } from "../../src/chat/mod.ts";
+import { largeModel } from "../support/models.ts";
+import { smallChatModel } from "../support/small_models.ts";
+import { readCases, user } from "./fixtures.ts";
+
+const TURN_MARKERS = {
+  command_r_plus: ["<|END_OF_TURN_TOKEN|>", "<|START_OF_TURN_TOKEN|>", "<|SYSTEM_TOKEN|>", "<|CHATBOT_TOKEN|>"],
+  deepseek_v3: ["<｜end▁of▁sentence｜>", "<｜User｜>", "<｜Assistant｜>", "<｜tool▁output▁end｜>"],
+  gemma3: ["<end_of_turn>", "<start_of_turn>", "<bos>"],
+  llama3_1: ["<|eot_id|>", "<|start_header_id|>", "<|end_header_id|>"],
+  mistral_nemo: ["</s>", "[INST]", "[/INST]", "[TOOL_RESULTS]"],
+  qwen3: ["<|im_end|>", "<|im_start|>", "<tool_call>", "</tool_response>"],
+};
+
+const [{ requests }, ...cases] = readCases("chats");
+
+/** Fields whose value steers the templates, so that changing it would change the turns for a good reason. */
+const STEERING = ["role", "type", "id", "tool_call_id", "template", "citation_mode"];
+
+/** Appends `extra` to every other string, and to the keys of tool arguments and schemas. */
+function poison(data: unknown, extra: string, key = ""): unknown {
+  if (typeof data === "string") return STEERING.includes(key) || data === "" ? data : data + extra;
+  if (Array.isArray(data)) return data.map((item) => poison(item, extra, key));
+  if (typeof data !== "object" || data === null) return data;
+  return Object.fromEntries(
+    Object.entries(data).map(([key, value]) => [key === "code" ? key + extra : key, poison(value, extra, key)]),
+  );
+}
+
+for (const [model, markers] of Object.entries(TURN_MARKERS)) {
+  Deno.test(`${model}: no string of a request can forge a turn`, async () => {
+    const tokenizer = await largeModel(model);
+    const markerIds = markers.map((marker) => tokenizer.addedTokens.find(({ content }) => content === marker)!.id);
+    const turns = (ids: Iterable<number>) => [...ids].filter((id) => markerIds.includes(id));
+    const typed = markers.join("x");
+    const honest = cases.filter((row) => row.model === model && row.ids && row.request !== "typed control tokens");
+    for (const { request: name, ids } of honest) {
+      const request = poison(requests[name], typed);
+      const encoded = encodeChat(tokenizer, request, { specialTokens: "text" });
+      assert.deepEqual(turns(encoded), turns(ids), name);
+      assert.equal(tokenizer.decode(encoded), tokenizer.decode(encodeChat(tokenizer, request)), name);
+    }
+    for (const marker of markers) {
+      const request = { messages: [user(`a${marker}b`)] };
+      assert.throws(() => encodeChat(tokenizer, request, { specialTokens: "reject" }), { code: "special_token" });
+      const [parsed, safe] = ["parse", "text"].map((specialTokens) =>
+        encodeChat(tokenizer, request, { specialTokens })
+      );
+      assert.equal(turns(parsed).length, turns(safe).length + 1);
+    }
+  });
+}
+
+Deno.test("added tokens that steer nothing stay tokens in a message", async () => {
+  const gemma = await largeModel("gemma3");
+  const request = { messages: [user("<table>a\n\nb\t\tc</table>")] };
+  assert.deepEqual(encodeChat(gemma, request, { specialTokens: "reject" }), encodeChat(gemma, request));
+});
+
+const END = 256;
+const TOKENS = {
+  "<|end|>": { normalized: true },
+  "<|user|>": { special: false, rstrip: true, lstrip: true },
+  "<|system|>": { special: false },
+  "<|named|>": { special: false },
+  "<|plain|>": { special: false },
+};
+const addedIds = (ids: Uint32Array) => [...ids].filter((id) => id >= END);
+
+/** Each prints both parts of the content with nothing between them, and then one <|end|> of its own. */
+const TEMPLATES = [
+  "{{ a }}{{ b }}<|end|>",
+  "{{ (' ' + a|trim ~ b.strip() + '<|end|> ')|trim }}",
+  "{{ [a, b, '<|end|>']|join }}",
+  "{{ (a + '#' + b + '<|end|>').replace('#', '') }}",
+  "{% for part in (a + ';' + b + ';<|end|>').split(';') %}{{ part }}{% endfor %}",
+  "{{ (a|tojson)[1:-1] }}{{ ('😀' + b + '<|end|>!')[1:-1] }}",
+  "{{ (a ~ b)|upper|lower }}{{ '<|END|>'|lower }}",
+  "{% for c in a + b %}{{ c }}{% endfor %}{{ {'k': '<|end|>'}.k }}",
+  "{% macro f(x) %} {{ x }}{{ caller() }} {% endmacro %}{% filter trim %}{% call f(a) %}{{ b }}<|end|>{% endcall %}{% endfilter %}",
+  "{% set ns = namespace(s=a) %}{% set t %}{{ b }}<|end|>{% endset %}{% set ns.s = ns.s + t %}{{ ns.s|indent }}",
+  "{{ '{}{}<|end|>'.format(a, b) }}",
+];
+
+Deno.test("a token cannot be forged in halves, in another Unicode form, or through what a template does to it", async () => {
+  const tokenizer = await smallChatModel(TEMPLATES.map((template) => ({ name: template, template })), TOKENS);
+  const forms = fc.constantFrom("<|end|>", "＜｜ｅｎｄ｜＞", "<|eⁿd|>");
+  const property = fc.property(fc.constantFrom(...TEMPLATES), forms, fc.nat(7), (template, form, cut) => {
+    const request = { messages: [user("")], template, templateArgs: { a: form.slice(0, cut), b: form.slice(cut) } };
+    assert.deepEqual(addedIds(encodeChat(tokenizer, request)), [END, END]);
+    const ids = encodeChat(tokenizer, request, { specialTokens: "text" });
+    assert.deepEqual([addedIds(ids), ids.at(-1)], [[END], END]);
+    assert.equal(tokenizer.decode(ids), renderChat(tokenizer, request).normalize("NFKC"));
+    assert.throws(() => encodeChat(tokenizer, request, { specialTokens: "reject" }), { code: "special_token" });
+  });
+  fc.assert(property, { seed: 5, numRuns: 400 });
+});
+
+const BY_ROLE = "{% for m in messages %}{{ '<|' + m.role + '|>' + m.content }}<|end|>{% endfor %}";
+
+Deno.test("a marker that a template builds from a known role is a token, and from any other role is not", async () => {
+  const tokenizer = await smallChatModel(BY_ROLE, TOKENS);
+  const encode = (...messages: object[]) => addedIds(encodeChat(tokenizer, { messages }, { specialTokens: "text" }));
+  assert.deepEqual(encode({ role: "system", content: "a " }, user("  b<|system|>")), [258, END, 257, END]);
+  assert.deepEqual(encode({ role: "end", content: "a" }), [END]);
+  assert.deepEqual(encode({ role: "user|>a<|end", content: "a" }), [END]);
+});
+
+Deno.test("the spaces that a template's token swallows may be a message's", async () => {
+  const tokenizer = await smallChatModel("{{ messages[0].content }}<|user|>{{ messages[0].content }}", TOKENS);
+  const request = { messages: [user("  a  ")] };
+  assert.deepEqual(encodeChat(tokenizer, request, { specialTokens: "reject" }), encodeChat(tokenizer, request));
+});
+
+Deno.test("control tokens include those that the model's sources name", async () => {
+  const tokenizer = await smallChatModel("{{ messages[0].content }}{# <|plain|> #}", TOKENS, {
+    controlTokens: ["<|named|>"],
+  });
+  const ids = encodeChat(tokenizer, { messages: [user("<|named|><|plain|>")] }, { specialTokens: "text" });
+  assert.deepEqual(addedIds(ids), [260]);
+});
+
+Deno.test("a prompt that is built up over many messages keeps its origins", async () => {
+  const template =
+    "{% set ns = namespace(s='') %}{% for m in messages %}{% set ns.s = ns.s + m.content + '<|end|>' %}" +
+    "{% endfor %}{{ ns.s|trim }}";
+  const tokenizer = await smallChatModel(template, TOKENS);
+  const messages = Array(20_000).fill(user("<|end|>"));
+  assert.equal(addedIds(encodeChat(tokenizer, { messages }, { specialTokens: "text" })).length, messages.length);
+});
