@@ -1,0 +1,45 @@
+/** Finds a model by its name or an alias, in the same way on a laptop and in a Worker. */
+import { EdgetokError } from "./errors.ts";
+
+/** The model that is used when none is named. */
+export const DEFAULT_MODEL = "o200k_base";
+
+/** A model's names. An alias that ends in `*` stands for every name that starts with the rest. */
+export interface Named {
+  name: string;
+  aliases: readonly string[];
+}
+
+/** The name of the model that `name` means. A model's own name wins, then a whole alias, then the longest prefix. */
+export function resolveName(name: string, models: readonly Named[]): string | undefined {
+  const whole = models.find((model) => model.name === name) ?? models.find((model) => model.aliases.includes(name));
+  if (whole) return whole.name;
+  let best: string | undefined;
+  let longest = 0;
+  for (const model of models) {
+    for (const alias of model.aliases) {
+      if (alias.length <= longest || !alias.endsWith("*") || !name.startsWith(alias.slice(0, -1))) continue;
+      best = model.name;
+      longest = alias.length;
+    }
+  }
+  return best;
+}
+
+/** Families with no public tokenizer, also as gateways spell them (`anthropic/claude-…`, `us.anthropic.claude-…`). */
+const UNPUBLISHED = [
+  { names: /(^|[./])claude-(?!v?[12]\b|instant)/i, family: "Claude 3 and later", api: "Anthropic's count_tokens" },
+  { names: /(^|[./])gemini\b/i, family: "Gemini", api: "Google's countTokens" },
+];
+
+const LONGEST_NAME_SHOWN = 100;
+
+/** The error for a name that {@link resolveName} does not know. `advice` says where the known names are listed. */
+export function unknownModel(name: string, advice?: string): EdgetokError {
+  const shown = JSON.stringify(name.length > LONGEST_NAME_SHOWN ? `${name.slice(0, LONGEST_NAME_SHOWN)}…` : name);
+  const closed = UNPUBLISHED.find(({ names }) => names.test(name));
+  const reason = closed
+    ? `there is no public tokenizer for ${closed.family}; only ${closed.api} API can count`
+    : advice;
+  return new EdgetokError("unknown_model", `Unknown model ${shown}${reason ? `: ${reason}` : ""}`);
+}
