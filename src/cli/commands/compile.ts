@@ -1,0 +1,61 @@
+import { compile, type CompileOptions } from "../../compile/mod.ts";
+import { writeWhole } from "../../models/files.ts";
+import { readSources } from "../../models/sources.ts";
+import { defineCommand, type Flag, UsageError } from "../command.ts";
+import { json } from "../flags.ts";
+import { formatBytes, note, writeJson } from "../terminal.ts";
+
+/** The type fails when `compile` gains an option that has no flag here. A list's flag is its name in the singular. */
+type FlagName<Option> = Option extends `${infer One}Tokens` ? `${One}Token` : Option;
+const compileFlags = {
+  pattern: {
+    type: "string",
+    value: "REGEX",
+    help: "How a rank file or vocab.json splits text: a regex, o200k_base, cl100k_base or gpt2",
+  },
+  specialToken: { type: "string", value: "TEXT=ID", multiple: true, help: "A special token that the files lack" },
+  tokenizerClass: { type: "string", value: "CLASS", help: "The class of transformers, such as LlamaTokenizer" },
+  lowercase: { type: "boolean", help: "A BERT-like model is uncased" },
+  controlToken: { type: "string", multiple: true, help: "An added token that steers a chat but is not special" },
+  chatEstimate: { type: "integer", help: "Estimate chats by OpenAI's rule, at N tokens for each function" },
+} as const satisfies Record<FlagName<Exclude<keyof CompileOptions, "onWarning" | "source">>, Flag>;
+
+export default defineCommand({
+  usage: "SOURCE... -o FILE [OPTION...]",
+  details: `A SOURCE is a folder, a file or hf:org/repo[@revision]. A later file takes the place of an earlier one of
+its name. If compiling fails, FILE stays as it was.`,
+  flags: {
+    output: { type: "string", short: "o", value: "FILE", required: true, help: "Where to write the artifact" },
+    ...compileFlags,
+    noLowercase: { type: "boolean", help: "A BERT-like model is cased" },
+    json,
+  },
+  async run({ output, specialToken, controlToken, chatEstimate, lowercase, noLowercase, json, ...options }, places) {
+    if (places.length === 0) throw new UsageError("Name a SOURCE: a folder, a file or hf:org/repo");
+    if (lowercase && noLowercase) throw new UsageError("--lowercase cannot be used with --no-lowercase");
+    const specialTokens = Object.fromEntries(specialToken.map(parseSpecialToken));
+    const { files, source } = await readSources(places, { onProgress: note });
+    const warnings: string[] = [];
+    const artifact = await compile(files, {
+      ...options,
+      source,
+      specialTokens,
+      controlTokens: controlToken,
+      lowercase: noLowercase ? false : lowercase,
+      chatEstimate: chatEstimate === undefined ? undefined : { rule: "openai", tokensPerFunction: chatEstimate },
+      onWarning(message) {
+        warnings.push(message);
+        note(`warning: ${message}`);
+      },
+    });
+    await writeWhole(output, artifact);
+    if (json) return writeJson({ path: output, bytes: artifact.length, files: Object.keys(files), source, warnings });
+    note(`Wrote "${output}" (${formatBytes(artifact.length)}) from ${Object.keys(files).join(", ")}`);
+  },
+});
+
+function parseSpecialToken(value: string): [text: string, id: number] {
+  const [, text, id] = /^(.+)=(\d{1,10})$/s.exec(value) ?? [];
+  if (!text) throw new UsageError(`--special-token must be TEXT=ID, as in "<|endoftext|>=50256", not "${value}"`);
+  return [text, Number(id)];
+}

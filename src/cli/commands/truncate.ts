@@ -1,0 +1,24 @@
+import { defineCommand } from "../command.ts";
+import { json, maxTokens, model, textFlags } from "../flags.ts";
+import { readText } from "../input.ts";
+import { open } from "../open.ts";
+import { writeJson, writeText } from "../terminal.ts";
+
+export default defineCommand({
+  usage: "--max-tokens N [-m MODEL] [OPTION...] [PATH]",
+  details:
+    "Reads stdin if there is no PATH. Into a pipe or a file, the text is written exactly, with no line end added.",
+  flags: {
+    model,
+    maxTokens,
+    keep: { type: "string", choices: ["start", "end"], default: "start", help: "Which end of the text to keep" },
+    ...textFlags,
+    json,
+  },
+  maxOperands: 1,
+  async run({ model, maxTokens, json, ...options }, [path]) {
+    const { tokenizer } = await open(model);
+    const result = tokenizer.truncate(await readText(path), maxTokens, options);
+    await (json ? writeJson({ model, ...result }) : writeText(result.text));
+  },
+});

@@ -1,0 +1,139 @@
+import assert from "node:assert/strict";
+import { appendFileSync, cpSync, readdirSync, readFileSync, rmSync, symlinkSync } from "node:fs";
+import { join } from "node:path";
+import { openModel } from "../../src/models/mod.ts";
+import { EDGETOK, edgetok, folderWith, output, ROOT, run } from "../support/cli.ts";
+import { assertCases, CONFIGS, FIXTURES, readCases } from "../support/configs.ts";
+import { COMMIT, serveHub } from "../support/hub.ts";
+
+const FISH = readFileSync(join(ROOT, "vocab/fish-bytes/tokenizer.json"), "utf8");
+
+/** A checkout that a test may change, with a `cli` that runs in it. */
+function checkout() {
+  const folder = folderWith();
+  for (const name of ["src", "vocab", "deno.json", "package.json"]) {
+    cpSync(join(ROOT, name), join(folder.path, name), {
+      recursive: true,
+      filter: (path) => !path.endsWith("vocab/build"),
+    });
+  }
+  symlinkSync(join(ROOT, "node_modules"), join(folder.path, "node_modules"));
+  const options = { cwd: folder.path, env: { EDGETOK_CACHE: undefined } };
+  const cli = (...args: string[]) =>
+    run([Deno.execPath(), "run", "-A", "--no-lock", "src/cli/main.ts", ...args], options);
+  return { ...folder, cli };
+}
+
+Deno.test("build skips what is up to date, and not what a changed source, recipe or compiler made stale", async () => {
+  using folder = checkout();
+  const built = async () => JSON.parse((await folder.cli("build", "fish-bytes", "--json")).stdout).models[0].built;
+  assert.deepEqual([await built(), await built()], [true, false]);
+  for (const file of ["vocab/fish-bytes/tokenizer.json", "src/compile/read/mod.ts", "vocab/build/fish-bytes.bin"]) {
+    appendFileSync(join(folder.path, file), "\n");
+    assert.deepEqual([await built(), await built()], [true, false], file);
+  }
+  folder.write({ "vocab/models.json": '\ufeff{ "fish-bytes": { "folder": "fish-bytes" } }' });
+  assert.equal(await built(), true);
+});
+
+Deno.test("a rank file that is not OpenAI's is refused by its SHA-256", async () => {
+  using folder = checkout();
+  appendFileSync(join(folder.path, "vocab/cl100k_base/cl100k_base.tiktoken"), "ZWRnZXRvaw== 100256\n");
+  const { code, stderr } = await folder.cli("build", "gpt-4");
+  assert.equal(code, 1);
+  assert.match(stderr, /SHA-256 of "cl100k_base.tiktoken"/);
+});
+
+Deno.test("processes that build at once all get the right answer, with progress on stderr only", async () => {
+  using cache = folderWith();
+  const count = () => edgetok(["count", "-m", "fish-bytes"], { input: "né", env: { EDGETOK_CACHE: cache.path } });
+  const results = await Promise.all([count(), count(), count()]);
+  for (const { code, stdout } of results) assert.deepEqual([code, stdout], [0, "3\n"]);
+  assert.ok(results.some(({ stderr }) => stderr.includes("Compiling fish-bytes")));
+  assert.deepEqual(readdirSync(cache.path).sort(), ["fish-bytes.bin", "fish-bytes.stamp"]);
+});
+
+Deno.test("a config with no base says how to supply one, and the base is needed only once", async () => {
+  const { base, cases } = CONFIGS.find(({ name }) => name === "moondream")!;
+  using folder = folderWith({ "base/tokenizer.json": readFileSync(base!), "wrong/tokenizer.json": FISH });
+  const options = { cwd: folder.path, env: { EDGETOK_CACHE: join(folder.path, "cache") } };
+  assert.match((await edgetok(["count", "-m", "moondream"], options)).stderr, /edgetok build moondream --base PATH/);
+  await output([...EDGETOK, "build", "moondream", "--base", "base"], options);
+  rmSync(join(folder.path, "base"), { recursive: true });
+  assert.equal((await edgetok(["build", "moondream", "--base", "wrong"], options)).code, 1);
+  await output([...EDGETOK, "build", "moondream", "--force", "-o", "out.bin"], options);
+  assertCases(await openModel(join(folder.path, "out.bin")), cases);
+});
+
+Deno.test("a model whose base is on the hub builds by name on first use, and downloads it once", async () => {
+  const { name, base, cases } = CONFIGS.find(({ name }) => name === "llama-dst")!;
+  const repository = "mistralai/Mistral-7B-v0.1";
+  await using hub = serveHub({
+    [repository]: { files: { "tokenizer.json": readFileSync(join(base!, "tokenizer.json")) } },
+    "org/fish": { files: { "tokenizer.json": FISH } },
+  });
+  using cache = folderWith();
+  const options = {
+    input: cases[6].text,
+    env: { EDGETOK_CACHE: cache.path, HF_ENDPOINT: hub.url, HF_TOKEN: undefined },
+  };
+  const first = await edgetok(["encode", "-m", name], options);
+  assert.equal(first.stdout, `${cases[6].ids.join(" ")}\n`);
+  assert.match(first.stderr, /Downloading "tokenizer.json"/);
+
+  const requests = hub.paths.length;
+  await output([...EDGETOK, "build", name, "--force"], options);
+  const { source } = JSON.parse(await output([...EDGETOK, "inspect", name, "--json"], options));
+  assert.deepEqual([source, hub.paths.length], [{ repository, commit: COMMIT }, requests]);
+
+  assert.equal(await output([...EDGETOK, "count", "-m", "hf:org/fish"], { ...options, input: "né" }), "3\n");
+  assert.match((await edgetok(["build", "command-r"], options)).stderr, /no such model.*\n.*command-r --base PATH/);
+});
+
+Deno.test("-m takes a tokenizer's folder, even one that a prefix alias matches, and sees it change", async () => {
+  using folder = folderWith({ "gpt-4o-mine/tokenizer.json": FISH });
+  const options = { cwd: folder.path, input: "<new>", env: { EDGETOK_CACHE: join(folder.path, "cache") } };
+  const count = () => edgetok(["count", "-m", "gpt-4o-mine"], options);
+  assert.equal((await count()).stdout, "5\n");
+  assert.deepEqual(await count(), { code: 0, stdout: "5\n", stderr: "" });
+  folder.write({ "gpt-4o-mine/tokenizer_config.json": '{ "additional_special_tokens": ["<new>"] }' });
+  assert.equal((await count()).stdout, "1\n");
+});
+
+Deno.test("compile warns of the bytes that the damaged fish-bytes drops, and equals the reference", async () => {
+  using folder = folderWith();
+  const path = join(folder.path, "new/fish.bin");
+  const { code, stdout, stderr } = await edgetok(["compile", join(FIXTURES, "fish-bytes"), "-o", path]);
+  assert.deepEqual([code, stdout], [0, ""]);
+  assert.match(stderr, /warning: .*0x90.*0x91/);
+  assertCases(await openModel(path), readCases("fish-bytes/cases.jsonl"));
+});
+
+Deno.test("compile lays later sources over earlier ones, and a failure leaves the earlier output whole", async () => {
+  using folder = folderWith({ "cut/tokenizer.json": FISH.slice(0, 3000), "fish.json": FISH });
+  const compile = (...sources: string[]) => edgetok(["compile", ...sources, "-o", "out.bin"], { cwd: folder.path });
+  assert.equal((await compile("cut", "fish.json")).code, 0);
+  const before = readFileSync(join(folder.path, "out.bin"));
+  for (const sources of [["fish.json", "cut"], [join(ROOT, "vocab/llama-dst")], ["missing"], ["out.bin"]]) {
+    assert.equal((await compile(...sources)).code, 1);
+  }
+  assert.deepEqual(readFileSync(join(folder.path, "out.bin")), before);
+  assert.deepEqual(readdirSync(folder.path).sort(), ["cut", "fish.json", "out.bin"]);
+});
+
+Deno.test("compile passes its flags on to the compiler", async () => {
+  const ranks = Array.from({ length: 256 }, (_, byte) => `${btoa(String.fromCharCode(byte))} ${byte}\n`).join("");
+  const vocab = "[PAD]\n[UNK]\n[CLS]\n[SEP]\n[MASK]\na\nA\n";
+  using folder = folderWith({ "a.tiktoken": `${ranks}${btoa("ab")} 256\n`, "vocab.txt": vocab });
+  const compile = async (line: string) => {
+    await output([...EDGETOK, "compile", ...line.split(" "), "-o", "out.bin"], { cwd: folder.path });
+    return openModel(join(folder.path, "out.bin"));
+  };
+  const whole = await compile("a.tiktoken --pattern .+ --special-token <=>=300 --control-token <=> --chat-estimate 9");
+  assert.deepEqual([...whole.encode("ab<=>")], [256, 300]);
+  assert.deepEqual([whole.chat.controlTokens, whole.chat.estimate?.tokensPerFunction], [["<=>"], 9]);
+  assert.deepEqual([...(await compile("a.tiktoken --pattern .")).encode("ab")], [97, 98]);
+  for (const [flag, id] of [["--lowercase", 5], ["--no-lowercase", 6]]) {
+    assert.deepEqual([...(await compile(`vocab.txt --tokenizer-class BertTokenizer ${flag}`)).encode("A")], [2, id, 3]);
+  }
+});
