@@ -1,0 +1,163 @@
+import assert from "node:assert/strict";
+import { readFileSync } from "node:fs";
+import { publish, unpublish } from "../../src/cli/cloudflare/publishing.ts";
+import { artifactFor } from "../../src/models/artifacts.ts";
+import { load } from "../../src/runtime/mod.ts";
+import { DEFAULT_LIMITS } from "../../src/server/mod.ts";
+import { folderWith } from "../support/cli.ts";
+import { LARGE_MODELS } from "../support/models.ts";
+import { eventually, largeArtifact, startCommand, startWorker } from "../support/worker.ts";
+import { idFrom, tinyModel } from "./models.ts";
+import { openStream } from "./suite/native.ts";
+import { TEXT, tiktoken } from "./suite/references.ts";
+
+const wrapper = readFileSync(new URL("faults.js", import.meta.url), "utf8");
+const [first, second] = [await tinyModel("m", 1), await tinyModel("m", 2)];
+const request = { model: "m", text: "word" };
+const startFaulty = (env = {}, models = [first]) => startWorker({ models, env, wrapper });
+const times = (count: number, make: (index: number) => unknown) =>
+  Promise.all(Array.from({ length: count }, (_, i) => make(i)));
+
+Deno.test("a model is read once however many requests wait for it, and unknown names read nothing", async () => {
+  await using worker = await startFaulty();
+  await worker.ok("/plan", { slow: "artifact", ms: 100 });
+  assert.deepEqual(await times(20, () => idFrom(worker, "m")), Array(20).fill(1));
+  await times(50, (i) => worker.fails("404 unknown_model", "/v1/count", { model: `unknown-${i}`, text: "" }));
+  assert.deepEqual(await worker.ok("/reads"), ["catalog", "artifact"]);
+});
+
+Deno.test("a KV error, a slow KV, and a missing or damaged artifact each give a 503 that the next request outlives", async () => {
+  await using worker = await startFaulty({ EDGETOK_LOAD_TIMEOUT_MS: 1500 });
+  const unavailable = () => worker.fails("503 model_unavailable", "/v1/count", request);
+  for (const fail of ["catalog", "artifact"]) {
+    await worker.ok("/plan", { fail });
+    for (const message of await times(5, unavailable)) assert.match(message, /KV GET failed/);
+  }
+  await worker.ok("/plan", { slow: "artifact", ms: 10_000 });
+  assert.match(await unavailable(), /no answer in 1500 ms/);
+  await worker.ok("/plan", {});
+
+  const [{ artifact: key }] = (await worker.ok("/v1/models")).models;
+  await worker.kv.delete(key);
+  assert.match(await unavailable(), /not in the store/);
+  await worker.namespace.put([{ key, value: first.bytes.with(-20, ~first.bytes.at(-20)) }]);
+  assert.match(await unavailable(), /damaged/);
+  await worker.namespace.put([{ key, value: first.bytes.subarray(0, -100) }]);
+  await unavailable();
+
+  await publish(worker.namespace, [first], { force: true });
+  assert.equal(await idFrom(worker, "m"), 1);
+});
+
+Deno.test("a load goes on when its first caller leaves, and is begun again if it dies all the same", async () => {
+  await using worker = await startFaulty({ EDGETOK_LOAD_TIMEOUT_MS: 1500 }, [first, { ...second, name: "n" }]);
+  await worker.ok("/v1/models");
+  for (const [model, id, waitUntil, reads] of [["m", 1, true, 1], ["n", 2, false, 2]]) {
+    await worker.ok("/plan", { slow: "artifact", ms: 300 });
+    await worker.ok("/leave", { model, text: "word", waitUntil });
+    assert.deepEqual(await times(3, () => idFrom(worker, model)), [id, id, id]);
+    assert.deepEqual(await worker.ok("/reads"), Array(reads).fill("artifact"));
+  }
+});
+
+Deno.test("a running isolate takes a new version once KV shows its artifact, and the old one until then", async () => {
+  await using worker = await startFaulty({ EDGETOK_REFRESH_MS: 0 });
+  assert.equal(await idFrom(worker, "m"), 1);
+  const [{ artifact: old }] = (await worker.ok("/v1/models")).models;
+  const [{ artifact: key }] = await publish(worker.namespace, [second]);
+  await Promise.all([worker.kv.delete(key), worker.kv.delete(old)]);
+  assert.equal(await idFrom(worker, "m"), 1);
+  await worker.namespace.put([{ key, value: second.bytes }]);
+  await eventually(async () => assert.equal(await idFrom(worker, "m"), 2));
+
+  await worker.ok("/plan", { fail: "catalog" });
+  assert.equal(await idFrom(worker, "m"), 2);
+  await worker.ok("/plan", {});
+  await unpublish(worker.namespace, ["m"]);
+  await worker.fails("404 unknown_model", "/v1/count", request);
+});
+
+Deno.test("a new isolate serves the version before while the new artifact is missing, and does not keep asking", async () => {
+  await using worker = await startFaulty();
+  const [{ artifact: key }] = await publish(worker.namespace, [second]);
+  await worker.kv.delete(key);
+  assert.deepEqual([await idFrom(worker, "m"), await idFrom(worker, "m")], [1, 1]);
+  assert.deepEqual(await worker.ok("/reads"), ["catalog", "artifact", "artifact"]);
+});
+
+Deno.test("a catalog of a later version is a 503 that says so", async () => {
+  await using worker = await startWorker();
+  await worker.kv.put("catalog", '{ "version": 2 }');
+  assert.match(await worker.fails("503 model_unavailable", "/v1/models"), /version 1/);
+});
+
+Deno.test("the least recently used model goes first, and one too large for the budget is refused", async () => {
+  const { memoryBytes } = await load(first.bytes);
+  const budget = DEFAULT_LIMITS.maxScratchBytes + Math.round(2.9 * memoryBytes);
+  const models = [...["a", "b", "c"].map((name) => ({ ...first, name })), await largeArtifact("gemma3")];
+  await using worker = await startFaulty({ EDGETOK_MEMORY_BYTES: budget }, models);
+  await worker.ok("/v1/models");
+  await worker.ok("/reads");
+  for (const [model, reads] of [["a", 1], ["b", 1], ["a", 0], ["c", 1], ["a", 0], ["c", 0], ["b", 1]]) {
+    await idFrom(worker, model);
+    assert.equal((await worker.ok("/reads")).length, reads, model);
+  }
+  assert.match(
+    await worker.fails("503 model_unavailable", "/v1/count", { model: "gemma3", text: "" }),
+    /EDGETOK_MEMORY_BYTES/,
+  );
+});
+
+Deno.test("a stream goes on when its model is evicted in the middle of a character", async () => {
+  const models = [await artifactFor("o200k_base"), first];
+  const budget = DEFAULT_LIMITS.maxScratchBytes + 2 * models[0].bytes.length + 7 * 2 ** 20;
+  await using worker = await startFaulty({ EDGETOK_MEMORY_BYTES: budget }, models);
+  const [hello, half, ...rest] = tiktoken("Hello🫠");
+  const { request, next } = openStream(worker.url, "");
+  request.write(`${hello} ${half} `);
+  assert.deepEqual(await next(), { text: "Hello" });
+  await idFrom(worker, "m");
+  request.end(rest.join(" "));
+  assert.deepEqual([await next(), (await next()).done], [{ text: "🫠" }, true]);
+  assert.equal((await worker.ok("/reads")).filter((kind) => kind === "artifact").length, 3);
+});
+
+Deno.test("ten large models in turn, under concurrent load, give the library's ids inside the budget", async (t) => {
+  const models = [await artifactFor("o200k_base")];
+  for (const name of LARGE_MODELS) models.push(await largeArtifact(name));
+  // The run makes scratch grow, which the budget must also hold.
+  const text = TEXT + "ab".repeat(150_000);
+  const expected = new Map();
+  let tokenizer;
+  for (const { name, bytes } of models) {
+    tokenizer = await load(bytes, { reuse: tokenizer });
+    expected.set(name, [[...tokenizer.encode(TEXT)], tokenizer.count(text)]);
+  }
+  const largest = Math.max(...models.map(({ bytes }) => bytes.length));
+
+  async function check({ ok, logs }) {
+    await times(6, async (client) => {
+      for (let turn = 0; turn < models.length; turn++) {
+        const model = models[(turn + 2 * client) % models.length].name;
+        const [{ ids }, { count }] = await Promise.all([
+          ok("/v1/encode", { model, text: TEXT }),
+          ok("/v1/count", { model, text }),
+        ]);
+        assert.deepEqual([ids, count], expected.get(model), model);
+      }
+    });
+    const entries = logs.filter((line) => line.startsWith("{")).map((line) => JSON.parse(line));
+    assert.ok(entries.filter(({ event }) => event === "load").length > models.length);
+    for (const { memory } of entries) assert.ok(memory + largest <= DEFAULT_LIMITS.memoryBytes, `${memory} bytes`);
+  }
+
+  await t.step("in workerd", async () => {
+    await using worker = await startWorker({ models });
+    await check(worker);
+  });
+  await t.step("under serve", async () => {
+    using folder = folderWith(Object.fromEntries(models.map(({ name, bytes }) => [`${name}.bin`, bytes])));
+    await using server = await startCommand(["serve", ...models.map(({ name }) => `${folder.path}/${name}.bin`)]);
+    await check(server);
+  });
+});
