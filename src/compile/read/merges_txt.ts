@@ -1,4 +1,4 @@
-/** `vocab.json` with `merges.txt`: byte-level BPE, split by a given pattern or as a class of transformers 4.57 splits. */
+/** `vocab.json` with `merges.txt`: byte-level BPE, split by a pattern or as a class of transformers 4.57 does. */
 
 import type { BpeModel, Pattern, PreTokenizer, Vocabulary } from "../description.ts";
 import { AddedTokens } from "./added_tokens.ts";

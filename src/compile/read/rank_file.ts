@@ -29,9 +29,11 @@ function readRanks(file: SourceFile): { vocab: Vocabulary; canonical: string } {
   const entries: { base64: string; id: number; line: number }[] = [];
   lines.forEach((text, index) => {
     const [, base64, id] = LINE.exec(text) ?? [];
-    if (base64 !== undefined && base64.length % 4 === 0) entries.push({ base64, id: Number(id), line: index + 1 });
-    // Whisper's file has an empty token, which nothing can encode to.
-    else if (text !== "" && base64 !== "=" && index > firstRank) {
+    // Python reads "=" as the empty token, which no text encodes to.
+    if (text === "" || base64 === "=") return;
+    if (base64 !== undefined && base64.length % 4 === 0) {
+      entries.push({ base64, id: Number(id), line: index + 1 });
+    } else if (index > firstRank) {
       const cause = index === lines.length - 1 ? "; is the file cut short?" : "";
       throw refusal(file.name, `line ${index + 1} is ${quote(text)}, not a token in base64 and its id${cause}`);
     }
@@ -62,7 +64,7 @@ export async function readRankFile(file: SourceFile, givenPattern: string | unde
   if (patternText === undefined) {
     throw refusal(
       file.name,
-      `a rank file does not say how text is split, and this is not a whole copy of one of OpenAI's; set ${PATTERN_HELP}`,
+      `a rank file does not say how text is split, and this is not a whole copy of OpenAI's; set ${PATTERN_HELP}`,
       "missing_source",
     );
   }

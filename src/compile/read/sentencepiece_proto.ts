@@ -1,4 +1,4 @@
-/** The fields of SentencePiece's `ModelProto` that a conversion needs, by their numbers in `sentencepiece_model.proto`. */
+/** The fields of SentencePiece's `ModelProto` that are needed, by their numbers in `sentencepiece_model.proto`. */
 
 import { PbfReader } from "pbf";
 import { checkSize } from "./model.ts";
