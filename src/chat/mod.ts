@@ -11,10 +11,9 @@
  * @module
  */
 
-import type { ChatInfo } from "../format/metadata.ts";
 import type { Tokenizer } from "../runtime/mod.ts";
 import { checkAmount, type EncodeOptions, type SpecialTokenMode } from "../runtime/options.ts";
-import { findControlIds } from "./control.ts";
+import { controlsOf, refuseSpelled } from "./control.ts";
 import { charges } from "./estimate.ts";
 import { foreignRanges } from "./jinja/origin.ts";
 import type { Text } from "./jinja/values.ts";
@@ -58,8 +57,6 @@ export interface ChatCount {
 
 const DEFAULT_MAX_TEMPLATE_OUTPUT = 2 ** 25;
 
-const controlIds = new WeakMap<ChatInfo, number[]>();
-
 /** Returns the prompt as text. Encoding that yourself cannot tell the template's control tokens from a message's. */
 export function renderChat(tokenizer: Tokenizer, request: ChatRequest, options: RenderChatOptions = {}): string {
   return promptFor(tokenizer, request, options).value;
@@ -68,7 +65,10 @@ export function renderChat(tokenizer: Tokenizer, request: ChatRequest, options: 
 /** Returns the ids that transformers' `apply_chat_template` gives. */
 export function encodeChat(tokenizer: Tokenizer, request: ChatRequest, options: EncodeChatOptions = {}): Uint32Array {
   const prompt = promptFor(tokenizer, request, options);
-  return tokenizer.encode(prompt.value, { ...encoding(tokenizer, prompt, options), maxIds: options.maxIds });
+  const how = encoding(tokenizer, prompt, options);
+  const ids = tokenizer.encode(prompt.value, { ...how, maxIds: options.maxIds });
+  refuseSpelled(tokenizer, prompt.value, how);
+  return ids;
 }
 
 /** Counts a chat: exactly with the model's template, or by OpenAI's published rule for OpenAI's models. */
@@ -78,7 +78,9 @@ export function countChat(tokenizer: Tokenizer, request: ChatRequest, options: C
   checkAmount("limit", limit);
   if (!estimate || Object.keys(templates).length > 0) {
     const prompt = promptFor(tokenizer, request, options);
-    const count = tokenizer.count(prompt.value, { ...encoding(tokenizer, prompt, options), limit });
+    const how = encoding(tokenizer, prompt, options);
+    const count = tokenizer.count(prompt.value, { ...how, limit });
+    if (count <= limit) refuseSpelled(tokenizer, prompt.value, how);
     return { count, exact: count <= limit };
   }
 
@@ -101,8 +103,6 @@ function promptFor({ chat }: Tokenizer, request: ChatRequest, options: RenderCha
 /** The template writes BOS itself, so none is added. */
 function encoding(tokenizer: Tokenizer, prompt: Text, { specialTokens }: ChatOptions): EncodeOptions {
   if (specialTokens !== "text" && specialTokens !== "reject") return { addSpecialTokens: false, specialTokens };
-  const { chat } = tokenizer;
-  if (!controlIds.has(chat)) controlIds.set(chat, findControlIds(chat, tokenizer.addedTokens));
-  const untrusted = { ranges: foreignRanges(prompt), controlIds: controlIds.get(chat) };
+  const untrusted = { ranges: foreignRanges(prompt), controlIds: controlsOf(tokenizer).ids };
   return { addSpecialTokens: false, specialTokens, untrusted };
 }

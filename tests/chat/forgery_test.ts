@@ -1,8 +1,8 @@
 import assert from "node:assert/strict";
 import fc from "fast-check";
-import { encodeChat, renderChat } from "../../src/chat/mod.ts";
+import { countChat, encodeChat, renderChat } from "../../src/chat/mod.ts";
 import { largeModel } from "../support/models.ts";
-import { smallChatModel } from "../support/small_models.ts";
+import { smallChatModel, smallUnigram } from "../support/small_models.ts";
 import { readCases, user } from "./fixtures.ts";
 
 const TURN_MARKERS = {
@@ -129,4 +129,17 @@ Deno.test("a prompt that is built up over many messages keeps its origins", asyn
   const tokenizer = await smallChatModel(template, TOKENS);
   const messages = Array(20_000).fill(user("<|end|>"));
   assert.equal(addedIds(encodeChat(tokenizer, { messages }, { specialTokens: "text" })).length, messages.length);
+});
+
+Deno.test("a control token that the vocabulary would make of a message's text is refused", async () => {
+  const tokenizer = await smallUnigram({ chat_template: "{{ messages[0].content }}</s>", unk_token: "<unk>" });
+  for (const specialTokens of ["text", "reject"]) {
+    for (const call of [encodeChat, countChat]) {
+      for (const typed of ["a</s>b", "a＜／ｓ＞b"]) {
+        assert.throws(() => call(tokenizer, { messages: [user(typed)] }, { specialTokens }), { code: "special_token" });
+      }
+      const honest = { messages: [user("the 😀 fox ")] };
+      assert.deepEqual(call(tokenizer, honest, { specialTokens }), call(tokenizer, honest));
+    }
+  }
 });

@@ -1,4 +1,4 @@
-/** Small tokenizers of the kinds that npm has no real example of. They compile in milliseconds. */
+/** Small tokenizers of the kinds that npm has no real example of. */
 
 import { compile, type CompileOptions } from "../../src/compile/mod.ts";
 import { BYTE_ALPHABET } from "../../src/format/byte_alphabet.ts";
@@ -48,7 +48,7 @@ export function smallWordPiece(): Promise<Tokenizer> {
 }
 
 /** Like T5: NFKC, runs of spaces collapsed, a run of unknown characters as one token, and EOS. */
-export function smallUnigram(): Promise<Tokenizer> {
+export function smallUnigram(config?: object): Promise<Tokenizer> {
   const metaspace = { type: "Metaspace", replacement: "▁", prepend_scheme: "always", split: true };
   const pieces = ["▁", ...LETTERS, ...SIGNS, ...ENDINGS, ...WORDS.map((word) => `▁${word}`)];
   const text = { Sequence: { id: "A", type_id: 0 } };
@@ -72,7 +72,7 @@ export function smallUnigram(): Promise<Tokenizer> {
       special_tokens: { "</s>": { id: "</s>", ids: [1], tokens: ["</s>"] } },
     },
     decoder: metaspace,
-  });
+  }, config);
 }
 
 /** A token for each byte after NFKC, and the given added tokens, with their flags, from id 256 up. */

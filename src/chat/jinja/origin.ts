@@ -28,7 +28,7 @@ export function join(parts: Str[], separator: Str): Text {
 
 /** From `start` to `end`, in UTF-16 units. */
 export function cut(text: Str, start: number, end: number = text.value.length): Text {
-  const parts: Str[] = [];
+  const parts: Text[] = [];
   let offset = 0;
   for (const { value, origin } of leaves(text)) {
     if (offset >= end) break;
@@ -36,7 +36,7 @@ export function cut(text: Str, start: number, end: number = text.value.length): 
     parts.push(origin ? own(part) : string(part));
     offset += value.length;
   }
-  return concat(parts);
+  return parts.length === 1 ? parts[0] : concat(parts);
 }
 
 /** The ranges that the template did not write, in ascending order. */

@@ -17,6 +17,7 @@ import {
 /** What `str.isspace` accepts: unlike JavaScript's `\s`, U+001C to U+001F and U+0085, but not U+FEFF. */
 const WHITESPACE = "\t\n\v\f\r\x1c\x1d\x1e\x1f \x85\xa0\u1680\u2000\u2001\u2002\u2003\u2004\u2005\u2006\u2007\u2008" +
   "\u2009\u200a\u2028\u2029\u202f\u205f\u3000";
+const SPACES = new Set(WHITESPACE);
 const WORD = new RegExp(`[^${WHITESPACE}]+`, "g");
 
 // deno-lint-ignore no-control-regex -- Python ends lines at these.
@@ -40,7 +41,7 @@ export function offsetOf(text: string, index: number): number {
 }
 
 export function strip(text: Text, sides: "both" | "left" | "right", characters?: Value): Text {
-  const set = new Set(characters ? expectText(characters).value : WHITESPACE);
+  const set = characters ? new Set(expectText(characters).value) : SPACES;
   const { value } = text;
   let start = 0;
   let end = value.length;
