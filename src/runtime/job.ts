@@ -29,6 +29,7 @@ export class Job implements Client {
   /** Tokens so far, with those that will be added at the end. */
   count: number;
   readonly #model: Model;
+  readonly #kernel: Kernel;
   readonly #limit: number;
   readonly #receiver: Receiver | undefined;
   readonly #mode: number;
@@ -49,6 +50,7 @@ export class Job implements Client {
     }
     this.#untrusted = specialTokens === "parse" ? undefined : options.untrusted;
     this.#model = model;
+    this.#kernel = model.kernel;
     this.#limit = limit;
     this.#receiver = receiver;
     this.count = extraTokens;
@@ -80,6 +82,7 @@ export class Job implements Client {
 
   /** Encodes the next part, which must not end inside a surrogate pair. */
   feed(text: string, last: boolean): this {
+    // Through the model, which may have been disposed since the last part.
     const kernel = this.#model.kernel;
     if (this.overLimit) return this;
     try {
@@ -102,14 +105,14 @@ export class Job implements Client {
 
   /** Frees the kernel if the text was left unfinished. */
   abandon(): void {
-    if (this.#model.kernel.holds(this)) this.#model.kernel.release(false);
+    if (this.#kernel.holds(this)) this.#kernel.release(false);
   }
 
   take(count: number): void {
     this.count += count;
     if (this.overLimit) throw OVER_LIMIT;
     if (!this.#receiver || !count) return;
-    const { words, at } = this.#model.kernel;
+    const { words, at } = this.#kernel;
     const spans = this.#receiver.wantsSpans ? words.subarray(at.spans / 4, at.spans / 4 + count * 2) : undefined;
     this.#receiver.receive(words.subarray(at.ids / 4, at.ids / 4 + count), spans);
   }

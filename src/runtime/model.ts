@@ -14,9 +14,9 @@ import { Kernel } from "./kernel.ts";
 const MOST_SCRATCH = 1.5 * 2 ** 30;
 
 export class Model {
-  readonly metadata: Metadata;
   /** The address of the spellings section. */
   readonly spellings: number;
+  readonly #metadata: Metadata;
   readonly #directory: Directory;
   #kernel: Kernel | undefined;
   #addedTokens: AddedTokenInfo[] | undefined;
@@ -31,9 +31,14 @@ export class Model {
       if (actual !== checksum) throw damaged(`its ${tag} section`);
     }
     this.spellings = kernel.imageStart + findSection(this.#directory, "SPEL").offset;
-    this.metadata = this.#parse("META");
+    this.#metadata = this.#parse("META");
   }
 
+  get metadata(): Metadata {
+    return this.kernel && this.#metadata;
+  }
+
+  /** Throws once the model is disposed, and with it every call that needs the model. */
   get kernel(): Kernel {
     if (!this.#kernel) {
       throw new EdgetokError("disposed", "Cannot use the tokenizer: it has been disposed; load it again");

@@ -8,7 +8,15 @@ import { BYTE_ALPHABET, spelledBytes } from "../../format/byte_alphabet.ts";
 import type { Stage } from "../../format/pipeline.ts";
 import type { BpeModel } from "../description.ts";
 import { buildMergeTable } from "./merge_table.ts";
-import { effectiveMerges, inRankOrder, type Merge, type MergeMap, readMerges } from "./merges.ts";
+import {
+  allMerges,
+  effectiveMerges,
+  inRankOrder,
+  isOneCharacter,
+  type Merge,
+  type MergeMap,
+  readMerges,
+} from "./merges.ts";
 import type { Splitter } from "./pattern_stages.ts";
 import { safeCuts } from "./safe_cuts.ts";
 import { utf8 } from "./tables.ts";
@@ -84,7 +92,7 @@ export function bpeStage(model: BpeModel, readsBytes: boolean): { stage: Stage; 
 function tokensAreTheirText(model: BpeModel, byPair: MergeMap, standIns: Set<number | undefined>): boolean {
   if (model.continuing_subword_prefix || model.end_of_word_suffix) return false;
   const empty = model.vocab.get("");
-  for (const { left, right } of byPair.values()) {
+  for (const { left, right } of allMerges(byPair)) {
     if (standIns.has(left) || standIns.has(right) || left === empty || right === empty) return false;
   }
   if (!model.ignore_merges) return true;
@@ -100,7 +108,7 @@ function byRank(model: BpeModel, byPair: MergeMap): Symbols {
   const unreachable: number[] = [];
   const characters: number[] = [];
   for (const [token, id] of model.vocab) {
-    if (!mergedIds.has(id)) ([...token].length === 1 ? characters : unreachable).push(id);
+    if (!mergedIds.has(id)) (isOneCharacter(token) ? characters : unreachable).push(id);
   }
   const unmergedIds = [unreachable, characters].flatMap((ids) => ids.sort((a, b) => a - b));
   const symbols = new Uint32Array(idCount(model.vocab));
@@ -110,5 +118,5 @@ function byRank(model: BpeModel, byPair: MergeMap): Symbols {
 
 function byId(model: BpeModel, byPair: MergeMap): Symbols {
   const unmergedIds = Array.from({ length: idCount(model.vocab) }, (_, id) => id);
-  return { unmergedIds, merges: inRankOrder(byPair.values()), firstReachable: 0, symbolOf: (id) => id };
+  return { unmergedIds, merges: inRankOrder(allMerges(byPair)), firstReachable: 0, symbolOf: (id) => id };
 }

@@ -49,7 +49,8 @@ export function buildMergeTable(unmergedIds: number[], merges: Merge[], symbolOf
     records[symbol * 2 + 1] = right >>> 11 | merge.id << 10 | (merge.outOfOrder ? 1 << 31 : 0);
     const hash = pairHash(left, right);
     filter[hash >>> (32 - filterBits)] |= 1 << hash | 1 << (hash >>> 5);
-    let slot = Number(BigInt(hash) * BigInt(pairSlots) >> 32n);
+    // The top 32 bits of `hash * pairSlots`, in halves that a double holds exactly.
+    let slot = Math.floor(((hash >>> 16) * pairSlots + Math.floor((hash & 0xffff) * pairSlots / 2 ** 16)) / 2 ** 16);
     while (pairs[slot]) slot++;
     pairs[slot] = hash << 21 | symbol;
   });

@@ -14,25 +14,29 @@ export interface Merge {
   id: number;
   rank: number;
   /** Some merge that comes before this one in making its token has a higher rank. */
-  outOfOrder?: boolean;
+  outOfOrder: boolean;
 }
 
-/** Merges by `pairKey`. */
-export type MergeMap = Map<number, Merge>;
+/** Merges by their left part and then their right. */
+export type MergeMap = Map<number, Map<number, Merge>>;
 
-const pairKey = (left: number, right: number): number => left * 2 ** 21 + right;
+export const allMerges = (byPair: MergeMap): Merge[] =>
+  [...byPair.values()].flatMap((byRight) => [...byRight.values()]);
 
 /** Of two merges of the same pair, the later counts, as in the reference. */
 export function readMerges(model: BpeModel): MergeMap {
   const { vocab, merges, continuing_subword_prefix: prefix } = model;
   const byPair: MergeMap = new Map();
-  const add = (merge: Merge): unknown => byPair.set(pairKey(merge.left, merge.right), merge);
+  const add = (merge: Merge): void => {
+    if (!byPair.has(merge.left)) byPair.set(merge.left, new Map());
+    byPair.get(merge.left)!.set(merge.right, merge);
+  };
   if (merges === "byId") {
     for (const [token, id] of vocab) {
       for (let cut = 1; cut < token.length; cut++) {
         const left = vocab.get(token.slice(0, cut));
         const right = left === undefined ? undefined : vocab.get(token.slice(cut));
-        if (right !== undefined) add({ left: left!, right, id, rank: id });
+        if (right !== undefined) add({ left: left!, right, id, rank: id, outOfOrder: false });
       }
     }
     return byPair;
@@ -52,10 +56,12 @@ export function readMerges(model: BpeModel): MergeMap {
         "invalid_source",
       );
     }
-    add({ left: idOf(left), right: idOf(right), id: idOf(left + right.slice(prefix.length)), rank });
+    add({ left: idOf(left), right: idOf(right), id: idOf(left + right.slice(prefix.length)), rank, outOfOrder: false });
   });
   return byPair;
 }
+
+export const isOneCharacter = (token: string): boolean => token.length <= 2 && [...token].length === 1;
 
 export const inRankOrder = (merges: Iterable<Merge>): Merge[] => [...merges].sort((a, b) => a.rank - b.rank);
 
@@ -66,9 +72,12 @@ export const inRankOrder = (merges: Iterable<Merge>): Merge[] => [...merges].sor
  * when its text is encoded alone. If that gives something else, no text reaches the token.
  */
 export function effectiveMerges({ vocab }: BpeModel, byPair: MergeMap): Merge[] {
+  const characterIds = new Map<number, number>();
+  for (const [token, id] of vocab) if (isOneCharacter(token)) characterIds.set(token.codePointAt(0)!, id);
   const effective: Merge[] = [];
   for (const token of vocab.keys()) {
-    const parts = Array.from(token, (character) => vocab.get(character) ?? -1);
+    const parts: number[] = [];
+    for (const character of token) parts.push(characterIds.get(character.codePointAt(0)!) ?? -1);
     if (parts.length < 2 || parts.includes(-1)) continue;
     const merge = lastMerge(parts, byPair);
     if (merge) effective.push(merge);
@@ -78,7 +87,7 @@ export function effectiveMerges({ vocab }: BpeModel, byPair: MergeMap): Merge[] 
 
 /** Merges `parts` down to one, if that is possible. */
 function lastMerge(parts: number[], byPair: MergeMap): Merge | undefined {
-  const mergeAt = (index: number): Merge | undefined => byPair.get(pairKey(parts[index], parts[index + 1]));
+  const mergeAt = (index: number): Merge | undefined => byPair.get(parts[index])?.get(parts[index + 1]);
   const candidates = parts.slice(1).map((_, index) => mergeAt(index));
   let last: Merge | undefined;
   let outOfOrder = false;
@@ -96,5 +105,6 @@ function lastMerge(parts: number[], byPair: MergeMap): Merge | undefined {
     if (best > 0) candidates[best - 1] = mergeAt(best - 1);
     if (best < candidates.length) candidates[best] = mergeAt(best);
   }
-  return last && { ...last, outOfOrder };
+  last!.outOfOrder = outOfOrder;
+  return last;
 }

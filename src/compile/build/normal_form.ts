@@ -46,8 +46,8 @@ export function normalFormStage(form: "NFC" | "NFD" | "NFKC" | "NFKD"): Stage {
   const triples = pairs.map(([composed, [first, second]]) =>
     BigInt(first) << 42n | BigInt(second) << 21n | BigInt(composed)
   );
-  const flagged: number[] = [];
-  entries.forEach((entry, character) => entry & (MAY_CHANGE | LEANS_BACK) && flagged.push(character));
+  const candidates = [...combiningClasses.keys(), ...seconds, ...mappings.keys(), ...membersOf(HANGUL_SYLLABLES)];
+  const flagged = candidates.filter((character) => entries[character] & (MAY_CHANGE | LEANS_BACK));
   return {
     kind: "normalForm",
     fields: {

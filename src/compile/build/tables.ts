@@ -31,13 +31,22 @@ export function codePointTable(values: Uint8Array | Uint32Array): Uint8Array {
   const blocks: (Uint8Array | Uint32Array)[] = [];
   const numbers = new Map<string, number>();
   for (let position = 0; position < index.length; position++) {
+    if (position > 2 && repeatsPreviousBlock(values, position * BLOCK)) {
+      index[position] = index[position - 1];
+      continue;
+    }
     const block = values.subarray(position * BLOCK, (position + 1) * BLOCK);
-    const key = block.every((value) => value === block[0]) ? `${block[0]}` : block.join();
+    const key = block.join();
     // ASCII always has the first two blocks.
     if (position < 2 || !numbers.has(key)) numbers.set(key, blocks.push(block) - 1);
     index[position] = numbers.get(key)!;
   }
   return concat([index, ...blocks]);
+}
+
+function repeatsPreviousBlock(values: Uint8Array | Uint32Array, start: number): boolean {
+  for (let index = start; index < start + BLOCK; index++) if (values[index] !== values[index - BLOCK]) return false;
+  return true;
 }
 
 export function concat(parts: ArrayBufferView[]): Uint8Array {

@@ -22,12 +22,6 @@ export class PatternStage extends Stage {
   /** Bytes between checkpoints: a power of two, and at least the number of states. */
   spacing: usize;
 
-  /** The class of the character before `start`. */
-  classBefore: u32;
-  visitsCleared: u32;
-  /** The end of the match that `findMatch` found. */
-  matchEnd: usize;
-
   @inline
   classAt(at: usize): u32 {
     const byte: u32 = load<u8>(at);

@@ -64,10 +64,19 @@ export class Stage {
   open: bool;
   held: usize;
   retryAt: usize;
+
+  // For stages that write text.
   /** Bytes waiting in the output buffer. */
   written: usize;
   /** The input character that the next aligned output replaces. */
   aligned: usize;
+
+  // For stages with a pattern. They are here so that the fields of those stages' records can follow each other.
+  /** The class of the character before `start`. */
+  classBefore: u32;
+  visitsCleared: bool;
+  /** The end of the match that `findMatch` found. */
+  matchEnd: usize;
 
   @inline
   get next(): Stage {

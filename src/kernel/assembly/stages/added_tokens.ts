@@ -58,7 +58,9 @@ export function matchAddedTokens(stage: AddedTokens): usize {
     const record = load<u32>(stage.records + matchValue(match) * 4);
     const matchEnd = at + matchLength(match);
     if (staysText(stage, record, at, matchEnd)) {
-      at = matchEnd;
+      // Untrusted text must not hide a token that begins right after it.
+      do at++;
+      while (at < matchEnd && !(job.scoped && followsUntrusted(stage, at)));
       continue;
     }
     let tokenEnd = matchEnd;
@@ -112,6 +114,11 @@ function isControl(record: u32): bool {
 function touchesUntrusted(stage: AddedTokens, start: usize, end: usize): bool {
   for (let at = start; at < end; at++) if (isUntrusted(originOf(stage.shadow, at))) return true;
   return false;
+}
+
+@inline
+function followsUntrusted(stage: AddedTokens, at: usize): bool {
+  return isUntrusted(originOf(stage.shadow, at - 1)) && !isUntrusted(originOf(stage.shadow, at));
 }
 
 function touchesWord(stage: AddedTokens, start: usize, end: usize): bool {

@@ -1,0 +1,3 @@
+import { unicodeTests } from "../support/unicode_cases.ts";
+
+unicodeTests(() => true);
