@@ -1,7 +1,7 @@
 /** Reads a file or stdin as UTF-8, in parts or whole. A BOM at the start is not part of the text. */
 import { Buffer } from "node:buffer";
-import { closeSync, openSync, readSync } from "node:fs";
-import process from "node:process";
+import { closeSync, openSync, read } from "node:fs";
+import { isatty } from "node:tty";
 import { EdgetokError } from "../format/errors.ts";
 import { fileError } from "../models/files.ts";
 import { note } from "./terminal.ts";
@@ -11,6 +11,7 @@ export const STDIN = "-";
 
 const UTF8_BOM = [0xef, 0xbb, 0xbf];
 const UTF16_BOMS = [[0xff, 0xfe], [0xfe, 0xff]];
+const RETRY_MS = 10;
 const buffer = new Uint8Array(2 ** 18);
 
 /** Says which input an error is about. */
@@ -20,10 +21,10 @@ export function inputError(path: string, cause: unknown): Error {
 
 /** The bytes of the text. A part is valid only until the next one is asked for. */
 export async function* readParts(path: string): AsyncGenerator<Uint8Array> {
-  if (path === STDIN && process.stdin.isTTY) note("Reading from the keyboard; end with Ctrl-D.");
+  if (path === STDIN && isatty(0)) note("Reading from the keyboard; end with Ctrl-D.");
   // A pipe can deliver a BOM a byte at a time.
   let head: Uint8Array | undefined = new Uint8Array(0);
-  for await (const part of path === STDIN ? process.stdin : readFileParts(path)) {
+  for await (const part of readBytes(path)) {
     if (!head) {
       yield part;
       continue;
@@ -39,13 +40,25 @@ export async function* readParts(path: string): AsyncGenerator<Uint8Array> {
   if (head?.length) yield head;
 }
 
-function* readFileParts(path: string): Generator<Uint8Array> {
-  const file = openSync(path, "r");
+/** Reads stdin as a file too: Deno's `process.stdin` holds hundreds of megabytes of a fast pipe. */
+async function* readBytes(path: string): AsyncGenerator<Uint8Array> {
+  const file = path === STDIN ? 0 : openSync(path, "r");
   try {
-    for (let length; (length = readSync(file, buffer, 0, buffer.length, null)) > 0;) yield buffer.subarray(0, length);
+    for (let length; (length = await fill(file)) > 0;) yield buffer.subarray(0, length);
   } finally {
-    closeSync(file);
+    if (path !== STDIN) closeSync(file);
   }
+}
+
+function fill(file: number): Promise<number> {
+  return new Promise((resolve, reject) => {
+    read(file, buffer, 0, buffer.length, null, (error, length) => {
+      // Another program may have left stdin non-blocking.
+      if (error?.code === "EAGAIN") setTimeout(() => resolve(fill(file)), RETRY_MS);
+      else if (error) reject(error);
+      else resolve(length);
+    });
+  });
 }
 
 /** The whole text. */
