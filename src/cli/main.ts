@@ -1,7 +1,7 @@
 #!/usr/bin/env node
 /** The `edgetok` command: loads the one command that was asked for, and turns its errors into exit codes. */
-import { readFile } from "node:fs/promises";
 import process from "node:process";
+import { readManifest } from "../models/folders.ts";
 import { type Command, helpTable, UsageError } from "./command.ts";
 import { note } from "./terminal.ts";
 
@@ -41,7 +41,7 @@ async function run([name, ...args]: string[]): Promise<number> {
     return 0;
   }
   if (name === "--version") {
-    console.log(JSON.parse(await readFile(new URL("../../package.json", import.meta.url), "utf8")).version);
+    console.log(readManifest().version);
     return 0;
   }
   const entry = COMMANDS.get(name);

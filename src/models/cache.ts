@@ -11,7 +11,7 @@ import { existsSync, readdirSync, readFileSync, statSync } from "node:fs";
 import { join } from "node:path";
 import type { Recipe } from "./catalog.ts";
 import { writeWhole } from "./files.ts";
-import { cacheFolder, CODE_FOLDER } from "./folders.ts";
+import { cacheFolder, CODE_FOLDER, readManifest } from "./folders.ts";
 
 /** The file in which a model's artifact (`bin`), its stamp or a copy of its base is kept. */
 export function cachePath({ name }: Recipe, extension: "bin" | "stamp" | "base.json"): string {
@@ -22,7 +22,9 @@ export function cachePath({ name }: Recipe, extension: "bin" | "stamp" | "base.j
 export function describeInputs(recipe: Recipe): string {
   const compiler = ["compile", "format"].flatMap((folder) => describeTree(join(CODE_FOLDER, folder), Infinity));
   const sources = recipe.folder ? describeTree(recipe.folder, 2) : [];
-  return [JSON.stringify(recipe), ...sources, ...compiler, ""].join("\n");
+  // An installer may give every file of every release the same time.
+  const { version, dependencies } = readManifest();
+  return [JSON.stringify({ recipe, version, dependencies }), ...sources, ...compiler, ""].join("\n");
 }
 
 /** Whether the kept artifact was built from today's recipe and sources, by today's compiler. */

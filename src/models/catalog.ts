@@ -3,6 +3,7 @@ import { readFileSync } from "node:fs";
 import { join, resolve } from "node:path";
 import type { CompileOptions } from "../compile/mod.ts";
 import { EdgetokError } from "../format/errors.ts";
+import { fileError } from "./files.ts";
 import { VOCAB_FOLDER } from "./folders.ts";
 
 /** How a model is made. The fields are those of an entry in the list, which vocab/README.md explains. */
@@ -28,16 +29,37 @@ export function recipeOf(name: string, fields: Partial<Recipe>): Recipe {
   return { aliases: [], description: "", builtIn: false, ...fields, name };
 }
 
+/** A misspelt field must not be passed over. Checked by hand, as a schema library would slow every start. */
+const FIELD_TYPES: Record<Exclude<keyof Recipe, "name">, string> = {
+  aliases: "array",
+  description: "string",
+  builtIn: "boolean",
+  base: "string",
+  folder: "string",
+  sha256: "object",
+  options: "object",
+  reserved: "array",
+};
+
 /** Every model in the list, with its folder as an absolute path. */
 export function readCatalog(): Recipe[] {
   const path = join(VOCAB_FOLDER, "models.json");
-  let entries: Record<string, Partial<Recipe>>;
   try {
-    entries = JSON.parse(new TextDecoder().decode(readFileSync(path)));
+    const entries: Record<string, Partial<Recipe>> = JSON.parse(new TextDecoder().decode(readFileSync(path)));
+    return Object.entries(entries).map(([name, entry]) => {
+      checkFields(name, entry);
+      return recipeOf(name, { ...entry, folder: entry.folder && resolve(VOCAB_FOLDER, entry.folder) });
+    });
   } catch (cause) {
-    throw new EdgetokError("invalid_source", `Cannot read "${path}": ${(cause as Error).message}`, { cause });
+    throw new EdgetokError("invalid_source", fileError("read", path, cause).message, { cause });
   }
-  return Object.entries(entries).map(([name, entry]) =>
-    recipeOf(name, { ...entry, folder: entry.folder && resolve(VOCAB_FOLDER, entry.folder) })
-  );
+}
+
+function checkFields(name: string, entry: object): void {
+  for (const [field, value] of Object.entries(entry)) {
+    const expected = FIELD_TYPES[field as keyof typeof FIELD_TYPES];
+    if (!expected) throw new Error(`${name}.${field} is not one of ${Object.keys(FIELD_TYPES).join(", ")}`);
+    const actual = Array.isArray(value) ? "array" : value === null ? "null" : typeof value;
+    if (actual !== expected) throw new Error(`${name}.${field} must be of type ${expected}, not ${actual}`);
+  }
 }

@@ -7,7 +7,7 @@ import { dirname } from "node:path";
 export function fileError(action: "read" | "write", path: string, cause: unknown): Error {
   const { message } = cause as Error;
   const reason = /^E[A-Z]+: ([^,]+)/.exec(message)?.[1] ?? message;
-  return new Error(`Cannot ${action} "${path}": ${reason}`, { cause });
+  return new Error(`Cannot ${action} "${path}": ${reason}`.replaceAll("\n", "\\n"), { cause });
 }
 
 /** A `catch` handler that throws {@link fileError}. */

@@ -1,4 +1,5 @@
 /** Where sources and artifacts lie, in a checkout and in the installed package. */
+import { readFileSync } from "node:fs";
 import { homedir } from "node:os";
 import { join } from "node:path";
 import process from "node:process";
@@ -12,6 +13,11 @@ export const CODE_FOLDER: string = fileURLToPath(new URL("..", import.meta.url))
 
 /** The list of models, and their sources. */
 export const VOCAB_FOLDER: string = join(CODE_FOLDER, "..", "vocab");
+
+/** edgetok's own package.json. */
+export function readManifest(): { version: string; dependencies: Record<string, string> } {
+  return JSON.parse(readFileSync(join(CODE_FOLDER, "..", "package.json"), "utf8"));
+}
 
 /** Where the package carries a built-in model. */
 export function packagedPath(name: string): string {

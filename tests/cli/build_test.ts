@@ -36,6 +36,16 @@ Deno.test("build skips what is up to date, and not what a changed source, recipe
   assert.equal(await built(), true);
 });
 
+Deno.test("a misspelt or mistyped field in the list is named", async () => {
+  using folder = checkout();
+  for (
+    const [field, message] of [["alias", /mine\.alias is not one of/], ["aliases", /mine\.aliases .*array/]] as const
+  ) {
+    folder.write({ "vocab/models.json": JSON.stringify({ mine: { [field]: "other" } }) });
+    assert.match((await folder.cli("models")).stderr, message);
+  }
+});
+
 Deno.test("a rank file that is not OpenAI's is refused by its SHA-256", async () => {
   using folder = checkout();
   appendFileSync(join(folder.path, "vocab/cl100k_base/cl100k_base.tiktoken"), "ZWRnZXRvaw== 100256\n");

@@ -85,6 +85,7 @@ Deno.test("control characters in a file's name stay text", async () => {
   const { stdout, stderr } = await edgetok(["count", "."], { cwd: folder.path });
   assert.equal(stdout, "1  a\\u001b[2J\\n\\u009b.txt\n");
   assert.ok(stderr.endsWith('Skipped "b\\u001b]0;\\u009b\\n.bin": binary\n'), stderr);
+  assert.match((await edgetok(["count", "no\nsuch"])).stderr, /Cannot read "no\\nsuch"/);
 });
 
 Deno.test("count --chat follows OpenAI's rule, and says that it is an estimate", async () => {
