@@ -1,0 +1,140 @@
+import { build } from "esbuild";
+import assert from "node:assert/strict";
+import { readdirSync, readFileSync, renameSync, statSync } from "node:fs";
+import { basename, join } from "node:path";
+import { pathToFileURL } from "node:url";
+import { gzipSync } from "node:zlib";
+import { type folderWith, output, ROOT, run } from "../support/cli.ts";
+import { CONFIGS } from "../support/configs.ts";
+import { checkBrowser } from "./browser.ts";
+import { checkLibrary } from "./library.ts";
+import { example, freshClone, HELLO, packed, projectWith, RUNTIMES } from "./support.ts";
+import { startWorker } from "./worker.ts";
+
+type Project = ReturnType<typeof folderWith>;
+
+const MAIN = "node_modules/edgetok/dist/cli/main.js";
+
+const TYPED = `
+  import { load, type Tokenizer } from "edgetok";
+  import { countChat } from "edgetok/chat";
+  import { compile } from "edgetok/compile";
+  import { openModel } from "edgetok/models";
+  import { createApp } from "edgetok/server";
+  import { getEncoding } from "edgetok/tiktoken";
+  const tokenizer: Tokenizer = await openModel("gpt-4o");
+  const ids: Uint32Array = tokenizer.encode("");
+  // @ts-expect-error: only real types make this an error
+  const wrong: string = tokenizer.count("");
+  console.log([load, countChat, compile, createApp, getEncoding, ids, wrong].length);`;
+
+function snapshot(folder: string): string[] {
+  return readdirSync(folder, { recursive: true, encoding: "utf8" }).sort()
+    .map((path) => `${path} ${statSync(join(folder, path)).mtimeMs}`);
+}
+
+/** The command and `openModel` work at once, with nothing to build or fetch. */
+async function checkBasics(t: Deno.TestContext, project: Project): Promise<void> {
+  const options = { cwd: project.path, input: HELLO.text };
+  const counted = { code: 0, stdout: `${HELLO.count}\n`, stderr: "" };
+  project.write({
+    "example.js": example("openModel"),
+    "typed.ts": TYPED,
+    "typed.js": TYPED.replace(/, type \w+|: (Tokenizer|Uint32Array|string)/g, ""),
+  });
+  await t.step("the edgetok command counts", async () => {
+    assert.deepEqual(await run(["node_modules/.bin/edgetok", "count"], options), counted);
+  });
+  for (const [name, runtime] of Object.entries(RUNTIMES)) {
+    await t.step(`the command and every entry point work on ${name}`, async () => {
+      assert.deepEqual(await run([...runtime, MAIN, "count"], options), counted);
+      assert.equal(await output([...runtime, "example.js"], { ...options, env: { NO_COLOR: "1" } }), "6\n");
+      await output([...runtime, "typed.js"], options);
+    });
+  }
+  await t.step("tsc and Deno find the types", async () => {
+    const flags = ["--noEmit", "--strict", "--module", "nodenext", "--target", "es2022"];
+    await output(["node", join(ROOT, "node_modules/typescript/bin/tsc"), ...flags, "typed.ts"], options);
+    await output([Deno.execPath(), "check", "typed.ts"], options);
+  });
+}
+
+Deno.test("the tarball", async (t) => {
+  using clone = await packed();
+  using project = await projectWith(clone.tarball);
+  const installed = join(project.path, "node_modules/edgetok");
+  const before = snapshot(installed);
+  const options = { cwd: project.path, input: HELLO.text };
+
+  await t.step("holds the built-in artifacts and the notices, and no test data or development scripts", () => {
+    assert.deepEqual(
+      clone.files.filter((path) => path.endsWith(".bin")).map((path) => basename(path)).sort(),
+      ["cl100k_base.bin", "fish-bytes.bin", "o200k_base.bin", "o200k_harmony.bin"],
+    );
+    assert.ok(clone.files.includes("LICENSE") && clone.files.includes("vocab/NOTICE.md"));
+    const unwanted = /^(tests|bench)\/|\.tiktoken$|\.jsonl$|assembly|packaging|kernel\/build|unicode\/generate/;
+    assert.deepEqual(clone.files.filter((path) => unwanted.test(path)), []);
+  });
+
+  await checkBasics(t, project);
+  await checkLibrary(t, project);
+
+  await t.step("builds other models into the user's cache, and leaves its own folder alone", async () => {
+    const { name, base, cases } = CONFIGS[1];
+    const env = { XDG_CACHE_HOME: join(project.path, "cache"), EDGETOK_CACHE: undefined };
+    await output(["node", MAIN, "build", name, "--base", base!], { ...options, env });
+    await output(["node", MAIN, "build", "--force"], { ...options, env });
+    for (const runtime of Object.values(RUNTIMES)) {
+      const result = await run([...runtime, MAIN, "encode", "-m", name], { ...options, env, input: cases[6].text });
+      assert.deepEqual(result, { code: 0, stdout: `${cases[6].ids.join(" ")}\n`, stderr: "" });
+    }
+    assert.ok(readdirSync(join(project.path, "cache/edgetok")).includes(`${name}.bin`));
+    assert.deepEqual(snapshot(installed), before);
+  });
+
+  await output(["node", MAIN, "build", "gpt-4o", "-o", "o200k_base.bin"], options);
+  for (const place of ["its bundle", "KV"]) {
+    await t.step(`a user's Worker counts with an artifact in ${place}`, async () => {
+      await using worker = await startWorker(project, example(`with the artifact in ${place}`));
+      const { MODELS } = await worker.getEnv();
+      if (place === "KV") {
+        await MODELS.put("o200k_base", new Uint8Array(readFileSync(join(project.path, "o200k_base.bin"))));
+      }
+      const response = await worker.fetch("/", { method: "POST", body: HELLO.text });
+      assert.deepEqual(await response.json(), { count: HELLO.count });
+    });
+  }
+
+  await t.step("a browser page counts with a fetched artifact", () => checkBrowser(project));
+
+  await t.step("the runtime has no dependencies, and is under 40 KB gzipped with its Wasm, unminified", async () => {
+    const entry = { contents: 'export * from "edgetok"', resolveDir: project.path };
+    const { outputFiles, metafile } = await build({
+      stdin: entry,
+      bundle: true,
+      format: "esm",
+      write: false,
+      metafile: true,
+    });
+    const foreign = (path: string) => !/^<stdin>$|edgetok\/(dist\/(runtime|format)|src\/kernel\/wasm)\//.test(path);
+    assert.deepEqual(Object.keys(metafile.inputs).filter(foreign), []);
+    const { length } = gzipSync(outputFiles[0].contents);
+    console.log(`The runtime is ${length} bytes gzipped.`);
+    assert.ok(length < 40_000);
+  });
+
+  await t.step("count still works with the compiler, the server, chat and every dependency taken away", async () => {
+    const others = readdirSync(join(project.path, "node_modules")).filter((name) => name !== "edgetok");
+    for (const path of [...others, "edgetok/dist/compile", "edgetok/dist/server", "edgetok/dist/chat"]) {
+      renameSync(join(project.path, "node_modules", path), join(project.path, "node_modules", `${path}-gone`));
+    }
+    project.write({ "small.txt": HELLO.text });
+    assert.equal(await output(["node", MAIN, "count", "small.txt"], options), `${HELLO.count}  small.txt\n`);
+  });
+});
+
+Deno.test("an install from git", async (t) => {
+  using clone = await freshClone();
+  using project = await projectWith(`git+${pathToFileURL(clone.path)}`);
+  await checkBasics(t, project);
+});

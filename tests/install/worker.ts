@@ -1,0 +1,26 @@
+/** Runs a user's Worker in workerd, bundled by wrangler with no settings but a KV binding. */
+
+import { join } from "node:path";
+import process from "node:process";
+import { QUIET_ENV } from "../../src/cli/cloudflare/wrangler.ts";
+import type { folderWith } from "../support/cli.ts";
+
+const CONFIG = `
+name = "mine"
+main = "worker.js"
+compatibility_date = "2026-12-01"
+kv_namespaces = [{ binding = "MODELS" }]
+`;
+
+export async function startWorker(project: ReturnType<typeof folderWith>, source: string) {
+  project.write({ "wrangler.toml": CONFIG, "worker.js": source });
+  Object.assign(process.env, QUIET_ENV);
+  const { createTestHarness } = await import("wrangler");
+  const harness = createTestHarness({ workers: [{ configPath: join(project.path, "wrangler.toml") }] });
+  await harness.listen();
+  return {
+    fetch: harness.fetch.bind(harness),
+    getEnv: () => harness.getWorker().getEnv(),
+    [Symbol.asyncDispose]: () => harness.close(),
+  };
+}
