@@ -4,15 +4,19 @@ import { quote, ServiceError } from "./errors.ts";
 import type { Limits } from "./limits.ts";
 import type { Call } from "./models/cache.ts";
 import { withTimeout } from "./models/single_flight.ts";
+import { free } from "./models/store.ts";
 import type { Route } from "./routes/route.ts";
+
+/** One read is quicker than a stream, but in workerd it took twice the memory for 8 MiB (`deno task bench:worker`). */
+const ONE_READ_BYTES = 256 * 1024;
 
 const LINGER_MS = 1000;
 
+const utf8 = new TextDecoder("utf-8", { fatal: true });
+
 /** The fields of a request, not yet validated. */
 export async function readFields(request: Request, route: Route, call: Call): Promise<unknown> {
-  const parts: string[] = [];
-  for await (const part of bodyText(request, call)) parts.push(part);
-  const text = parts.splice(0).join("");
+  const text = await wholeText(request, call);
   if (!route.native) return parseJson(text, route, call.limits);
 
   const query = queryFields(request.url);
@@ -20,36 +24,51 @@ export async function readFields(request: Request, route: Route, call: Call): Pr
   return { ...query, ...parseJson(text, route, call.limits) };
 }
 
-/**
- * The body as it arrives, without a BOM. Hono's `bodyLimit` would hold all its bytes beside the text, and cannot
- * hand on a stream.
- */
-export async function* bodyText(request: Request, { limits, entry }: Call): AsyncGenerator<string> {
-  const checkSize = (bytes: number) => {
-    entry.bytes = bytes;
-    if (bytes <= limits.maxBodyBytes) return;
-    throw new ServiceError("body_too_large", `The body is over the limit of ${limits.maxBodyBytes} bytes`);
-  };
-  checkSize(Number(request.headers.get("content-length")));
-  const charset = request.headers.get("content-type")?.match(/charset="?([\w-]+)/i)?.[1];
-  if (charset && !/^(utf-?8|us-ascii)$/i.test(charset)) {
-    throw new EdgetokError("invalid_utf8", `The body must be UTF-8, not ${quote(charset)}`);
-  }
-
+/** The body as it arrives, without a BOM. Hono's `bodyLimit` cannot hand on a stream. */
+export async function* bodyText(request: Request, call: Call): AsyncGenerator<string> {
+  checkHeaders(request, call);
   const decoder = new TextDecoder("utf-8", { fatal: true });
-  const decode = (bytes?: Uint8Array) => {
-    try {
-      return decoder.decode(bytes, { stream: bytes !== undefined });
-    } catch {
-      throw new EdgetokError("invalid_utf8", "The body is not valid UTF-8");
-    }
-  };
   let size = 0;
   for await (const bytes of request.body?.values({ preventCancel: true }) ?? []) {
-    checkSize(size += bytes.length);
-    yield decode(bytes);
+    checkSize(size += bytes.length, call);
+    yield decode(decoder, bytes, true);
   }
-  yield decode();
+  yield decode(decoder);
+}
+
+async function wholeText(request: Request, call: Call): Promise<string> {
+  const declared = request.headers.has("transfer-encoding") ? null : request.headers.get("content-length");
+  if (declared !== null && Number(declared) <= ONE_READ_BYTES) {
+    checkHeaders(request, call);
+    const bytes = new Uint8Array(await request.arrayBuffer());
+    const text = decode(utf8, bytes);
+    free(bytes);
+    return text;
+  }
+  let text = "";
+  for await (const part of bodyText(request, call)) text += part;
+  return text;
+}
+
+function checkHeaders({ headers }: Request, call: Call): void {
+  checkSize(Number(headers.get("content-length")), call);
+  const charset = headers.get("content-type")?.match(/charset="?([\w-]+)/i)?.[1];
+  if (!charset || /^(utf-?8|us-ascii)$/i.test(charset)) return;
+  throw new EdgetokError("invalid_utf8", `The body must be UTF-8, not ${quote(charset)}`);
+}
+
+function checkSize(bytes: number, { limits, entry }: Call): void {
+  entry.bytes = bytes;
+  if (bytes <= limits.maxBodyBytes) return;
+  throw new ServiceError("body_too_large", `The body is over the limit of ${limits.maxBodyBytes} bytes`);
+}
+
+function decode(decoder: typeof utf8, bytes?: Uint8Array, stream = false): string {
+  try {
+    return decoder.decode(bytes, { stream });
+  } catch {
+    throw new EdgetokError("invalid_utf8", "The body is not valid UTF-8");
+  }
 }
 
 /**

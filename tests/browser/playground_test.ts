@@ -2,22 +2,18 @@
 
 import assert from "node:assert/strict";
 import { existsSync } from "node:fs";
-import { delimiter, join } from "node:path";
+import { join } from "node:path";
 import process from "node:process";
-import { chromium } from "playwright-core";
 import { artifactFor } from "../../src/models/artifacts.ts";
 import { chats, TEXT, tiktoken } from "../server/suite/references.ts";
+import { launchChromium } from "../support/chromium.ts";
 import { folderWith, output } from "../support/cli.ts";
 import { eventually, largeArtifact, startWorker } from "../support/worker.ts";
 
-const executablePath = process.env.CHROMIUM ??
-  process.env.PATH!.split(delimiter).map((folder) => join(folder, "chromium")).find(existsSync);
-
 Deno.test("the playground", async (t) => {
-  assert.ok(executablePath, "Put chromium on the PATH, or its path in CHROMIUM");
   const models = [await largeArtifact("qwen3"), await largeArtifact("llama3_1"), await artifactFor("o200k_base")];
   await using worker = await startWorker({ models, env: { EDGETOK_API_KEYS: "the-key" } });
-  await using browser = await chromium.launch({ executablePath, args: ["--disable-quic"] });
+  await using browser = await launchChromium();
   const page = await browser.newPage({ viewport: { width: 1100, height: 640 } });
 
   const problems: string[] = [];
@@ -45,6 +41,9 @@ Deno.test("the playground", async (t) => {
     await page.getByLabel("API key").fill("the-key");
     await card("qwen3").waitFor();
     assert.deepEqual(await page.locator(".result h2").allTextContents(), ["o200k_base", "qwen3", "llama3_1"]);
+    const sample = "Tokenizers don't agree on 1,234,567, on naïve cafés, or on привет.\nfor (let i = 0; i < n; i++) {}";
+    await text.fill(sample);
+    await shows("o200k_base", tiktoken(sample));
     await shoot("light");
   });
 
@@ -76,7 +75,7 @@ Deno.test("the playground", async (t) => {
   await t.step("shows only the first tokens of a long text, and counts them all", async () => {
     await text.fill(" about".repeat(20_000));
     await card("o200k_base").getByText("20,000 tokens").waitFor();
-    assert.equal(await card("o200k_base").locator("span").count(), 5000);
+    assert.equal(await card("o200k_base").locator("span").count(), 2000);
     await text.fill(TEXT);
   });
 

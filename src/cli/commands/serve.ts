@@ -6,6 +6,7 @@ import process from "node:process";
 import { DEFAULT_MODEL, type Named } from "../../format/names.ts";
 import { artifactPath, locate } from "../../models/artifacts.ts";
 import { createApp, type Env, type ModelStore } from "../../server/mod.ts";
+import { free } from "../../server/models/store.ts";
 import { readSettings } from "../../server/settings.ts";
 import { defineCommand, UsageError } from "../command.ts";
 import { checkPort, MODEL_OPERANDS, offeredModels, port } from "../offered.ts";
@@ -64,5 +65,6 @@ function fileStore(files: ModelFile[]): ModelStore {
       })),
     // An error's message would show callers the path.
     read: (key) => readFile(files[parseInt(key)].path).catch(() => null),
+    release: free,
   };
 }

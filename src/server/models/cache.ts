@@ -109,7 +109,7 @@ export class ModelCache {
       this.#pool.expect(bytes, limits);
       const artifact = await withTimeout(store.read(key), limits.loadTimeoutMs);
       if (!artifact) throw new Error("its artifact is not in the store, or not yet");
-      const slot = await this.#pool.add(name, key, artifact, limits);
+      const slot = await this.#pool.add(name, key, artifact, limits).finally(() => store.release?.(artifact));
       log({ event: "load", model: name, artifact: key, bytes, memory: this.#pool.bytes });
       return slot;
     } catch (error) {

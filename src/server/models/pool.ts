@@ -53,8 +53,8 @@ export class Pool {
   }
 
   /** Loads an artifact into the memory of the model's older version, into a new one if it fits, or into the LRU's. */
-  async add(name: string, key: string, artifact: ArrayBuffer | Uint8Array, limits: Limits): Promise<Slot> {
-    const fits = artifact.byteLength + WORKING_BYTES <= this.#room(limits);
+  async add(name: string, key: string, artifact: Uint8Array, limits: Limits): Promise<Slot> {
+    const fits = artifact.length + WORKING_BYTES <= this.#room(limits);
     const reuse = this.#take(name) ?? (fits ? undefined : this.#takeOldest());
     const tokenizer = await load(artifact, { reuse, maxScratchBytes: limits.maxScratchBytes });
     const slot = { tokenizer, key, expires: Infinity };

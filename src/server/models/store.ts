@@ -5,7 +5,9 @@ import { CATALOG_KEY, type ModelEntry, parseCatalog } from "./catalog.ts";
 export interface ModelStore {
   list(): Promise<readonly ModelEntry[]>;
   /** The artifact, or null if there is none under `key`. */
-  read(key: string): Promise<ArrayBuffer | Uint8Array | null>;
+  read(key: string): Promise<Uint8Array | null>;
+  /** Hears that what `read` gave is no longer needed. */
+  release?(artifact: Uint8Array): void;
 }
 
 /** The part of a Workers KV binding that is used. */
@@ -24,6 +26,15 @@ const ARTIFACT_CACHE_SECONDS = 300;
 export function kvStore(kv: KvNamespace): ModelStore {
   return {
     list: async () => parseCatalog(await kv.get(CATALOG_KEY, { type: "text", cacheTtl: CATALOG_CACHE_SECONDS })).models,
-    read: (key) => kv.get(key, { type: "arrayBuffer", cacheTtl: ARTIFACT_CACHE_SECONDS }),
+    async read(key) {
+      const buffer = await kv.get(key, { type: "arrayBuffer", cacheTtl: ARTIFACT_CACHE_SECONDS });
+      return buffer && new Uint8Array(buffer);
+    },
+    release: free,
   };
+}
+
+/** Frees an array's memory now, where the engine can. Its collector would let some 60 MB of artifacts pile up first. */
+export function free({ buffer, length }: Uint8Array): void {
+  if (buffer instanceof ArrayBuffer && buffer.byteLength === length) buffer.transfer?.(0);
 }

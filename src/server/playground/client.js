@@ -2,7 +2,7 @@
 
 const SAMPLE = "Tokenizers don't agree: 1,234,567 tokens, 東京の寿司, naïve café 🍣\nfor (let i = 0; i < n; i++) {}";
 const MODELS_AT_FIRST = 3;
-const MOST_TOKENS_SHOWN = 5000;
+const MOST_TOKENS_SHOWN = 2000;
 const TYPING_PAUSE_MS = 150;
 
 /** Where the app is, which may be under a prefix. */
