@@ -1,0 +1,131 @@
+/** Cold and warm counts in workerd, beside the same small Worker on other tokenizers. */
+
+import assert from "node:assert/strict";
+import { Buffer } from "node:buffer";
+import { join } from "node:path";
+import { gzipSync } from "node:zlib";
+import { get_encoding } from "tiktoken";
+import { publish } from "../../src/cli/cloudflare/publishing.ts";
+import { wrangler } from "../../src/cli/cloudflare/wrangler.ts";
+import { artifactFor } from "../../src/models/artifacts.ts";
+import { folderWith, ROOT } from "../../tests/support/cli.ts";
+import { clientOf, modulesOf, namespaceOver, startMiniflare } from "../../tests/support/worker.ts";
+import { cpuMs, printTable, quantile, TEXTS, underLoad, workerdPid } from "./measure.ts";
+
+const ROUNDS = 7;
+const WARM_REQUESTS = 1800;
+const CLIENTS = 8;
+
+const worker = (name: string) => join(import.meta.dirname!, "workers", name);
+const SERVICE = join(ROOT, "src/server/worker.ts");
+const WITHOUT_VALIDATION = ["valibot", "@valibot/to-json-schema"].map((name) =>
+  `--alias=${name}:${worker("no_validation.js")}`
+);
+
+/** The first is what start-up is measured against. */
+const CONTENDERS = [
+  { name: "small Worker, no tokenizer", args: [worker("no_tokenizer.js")], counts: false },
+  { name: "small Worker, KV read only", args: [worker("kv_only.js")], counts: false },
+  { name: "small Worker on edgetok", args: [worker("edgetok.js")], counts: true },
+  { name: "small Worker on gpt-tokenizer", args: [worker("gpt_tokenizer.js")], counts: true },
+  { name: "small Worker on hypertok", args: [worker("hypertok.js")], counts: true },
+  { name: "edgetok's service", args: [SERVICE], counts: true },
+  { name: "the service, log off", args: [SERVICE], counts: true, log: false },
+  { name: "the service, log off, no validation", args: [SERVICE, ...WITHOUT_VALIDATION], counts: true, log: false },
+];
+
+const o200k = get_encoding("o200k_base");
+const COUNTS = TEXTS.map((text) => o200k.encode(text).length);
+const BODIES = TEXTS.map((text) => JSON.stringify({ text }));
+
+export async function speed(): Promise<void> {
+  using folder = folderWith();
+  const options = { resourcePersistencePath: join(folder.path, "state"), handleStructuredLogs() {} };
+  const store = { name: "store", modules: true, script: "export default {}", kvNamespaces: ["VOCAB"] };
+  const filler = startMiniflare([store], options);
+  const [{ artifact }] = await publish(namespaceOver((await filler.getBindings()).VOCAB), [
+    await artifactFor("o200k_base"),
+  ]);
+  await filler.dispose();
+
+  const contenders = [];
+  for (const [index, { args, ...contender }] of CONTENDERS.entries()) {
+    const output = join(folder.path, `${index}`);
+    await wrangler(["deploy", ...args, "--dry-run", `--outdir=${output}`], { config: worker("wrangler.toml") });
+    contenders.push({ ...contender, modules: modulesOf(output), startUp: [], first: [], warm: [] });
+  }
+
+  for (let round = 1; round <= ROUNDS; round++) {
+    console.error(`Round ${round} of ${ROUNDS}`);
+    for (const contender of contenders) {
+      // A socket of its own keeps miniflare's routing Worker out of the figures.
+      const miniflare = startMiniflare([store, {
+        name: "contender",
+        modulesRoot: "/",
+        modules: contender.modules,
+        kvNamespaces: ["VOCAB"],
+        bindings: { ARTIFACT: artifact, EDGETOK_ALLOW_ANONYMOUS: true, EDGETOK_LOG: contender.log ?? true },
+        unsafeDirectSockets: [{ host: "127.0.0.1" }],
+      }], options);
+      try {
+        const { ok } = clientOf((await miniflare.unsafeGetDirectURL("contender")).origin);
+        const pid = workerdPid();
+        contender.startUp.push(cpuMs(pid));
+        // The local KV has a cold start of its own, which is no part of a Worker's.
+        await (await miniflare.getBindings("store")).VOCAB.get("catalog");
+
+        const count = async (index: number) => {
+          const reply = await ok("/v1/count", BODIES[index % BODIES.length]);
+          if (contender.counts) assert.equal(reply.count, COUNTS[index % COUNTS.length], contender.name);
+        };
+        const before = cpuMs(pid);
+        await count(0);
+        contender.first.push(cpuMs(pid) - before);
+        if (round === ROUNDS) contender.warm = await warm(pid, count, () => ok("/health"));
+      } finally {
+        await miniflare.dispose();
+      }
+    }
+  }
+
+  const floor = quantile(contenders[0].startUp, 0);
+  printTable(
+    `In workerd, o200k_base, 8 KB a request. Start-up is the least of ${ROUNDS} fresh processes, less the first row's; ` +
+      `the first count is their median. Load is ${WARM_REQUESTS} requests over ${TEXTS.length} texts, ${CLIENTS} at a time.`,
+    [
+      "Worker",
+      "Bundle KB",
+      "Gzipped KB",
+      "Start-up CPU ms",
+      "First count CPU ms",
+      "Warm count CPU ms",
+      "/health CPU ms",
+      "Requests/s",
+      "p50 ms",
+      "p99 ms",
+      "Errors",
+    ],
+    contenders.map(({ name, modules, startUp, first, warm }) => {
+      const bundle = Buffer.concat(modules.map(({ contents }) => Buffer.from(contents)));
+      return [
+        name,
+        bundle.length / 1000,
+        gzipSync(bundle).length / 1000,
+        quantile(startUp, 0) - floor,
+        quantile(first, 0.5),
+        ...warm,
+      ];
+    }),
+  );
+}
+
+async function warm(pid: number, count: (index: number) => Promise<void>, health: () => Promise<unknown>) {
+  async function run(call: (index: number) => Promise<unknown>) {
+    await underLoad(WARM_REQUESTS / 6, CLIENTS, call);
+    const before = cpuMs(pid);
+    const load = await underLoad(WARM_REQUESTS, CLIENTS, call);
+    return { ...load, cpu: (cpuMs(pid) - before) / load.requests };
+  }
+  const { cpu, perSecond, p50, p99, errors } = await run(count);
+  return [cpu, (await run(health)).cpu, perSecond, p50, p99, errors];
+}

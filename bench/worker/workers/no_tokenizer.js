@@ -1,0 +1,3 @@
+import { smallWorker } from "./small.js";
+
+export default smallWorker((text) => text.length);
