@@ -21,14 +21,13 @@ export const projectFlags = {
 } as const satisfies Record<keyof Project, Flag>;
 
 /** No telemetry, downloads or banners, unless the user's environment asks for them. */
-export const QUIET_ENV = {
+const QUIET_ENV = {
   WRANGLER_SEND_METRICS: "false",
   WRANGLER_SEND_ERROR_REPORTS: "false",
   WRANGLER_HIDE_BANNER: "true",
   WRANGLER_NO_SKILLS_UPDATE_PROMPTS: "true",
   CLOUDFLARE_CF_FETCH_ENABLED: "false",
   DENO_NO_UPDATE_CHECK: "1",
-  NODE_NO_WARNINGS: "1",
 };
 
 const SIGNALS = ["SIGINT", "SIGTERM"] as const;
@@ -63,11 +62,8 @@ export class Stopped extends Error {}
 
 /** The arguments that make this runtime run wrangler. */
 function launcher(): string[] {
-  const inDeno = "deno" in process.versions;
-  // The script in bin/ checks Node's version and starts a second process, neither of which Deno needs.
-  const script = process.env.EDGETOK_WRANGLER ||
-    join(findPackage(), inDeno ? "wrangler-dist/cli.js" : "bin/wrangler.js");
-  return inDeno ? ["run", "--allow-all", script] : [script];
+  const script = process.env.EDGETOK_WRANGLER || join(findPackage(), "bin", "wrangler.js");
+  return "deno" in process.versions ? ["run", "--allow-all", script] : [script];
 }
 
 /** Looks by hand, as a checkout runs the CLI with no node_modules for Deno to resolve names in. */
