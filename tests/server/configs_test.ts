@@ -2,20 +2,18 @@
 
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
-import { edgetok, folderWith } from "../support/cli.ts";
-import assert from "node:assert/strict";
+import { ROOT } from "../support/cli.ts";
 import { CONFIGS } from "../support/configs.ts";
+import { readFolder, testArtifact } from "../support/models.ts";
 import { assertServesCases, startWorker } from "../support/worker.ts";
 
 Deno.test("the Worker gives every case of the four configs, compiled and put in KV", async (t) => {
-  using cache = folderWith();
-  const models = await Promise.all(CONFIGS.map(async ({ name, base }) => {
-    const file = join(cache.path, `${name}.out`);
-    const args = ["build", name, "-o", file, ...base ? ["--base", base] : []];
-    const { code, stderr } = await edgetok(args, { env: { EDGETOK_CACHE: cache.path } });
-    assert.equal(code, 0, stderr);
-    return { name, aliases: [], bytes: readFileSync(file) };
-  }));
+  const models = [];
+  for (const { name, base } of CONFIGS) {
+    const baseFiles = base && (base.endsWith(".json") ? { "tokenizer.json": readFileSync(base) } : readFolder(base));
+    const files = { ...baseFiles, ...readFolder(join(ROOT, "vocab", name)) };
+    models.push({ name, aliases: [], bytes: await testArtifact(`served-${name}`, files) });
+  }
   await using worker = await startWorker({ models });
   for (const { name, cases } of CONFIGS) await t.step(name, () => assertServesCases(worker, name, cases));
 });
