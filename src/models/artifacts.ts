@@ -105,5 +105,6 @@ async function locatePath(path: string): Promise<Located> {
   if (!isFolder && !SOURCE_FILE.test(path)) return { name, aliases: [], path };
   // Many folders share a name, so the cache tells them apart by their paths.
   const [hash] = new BigUint64Array(await crypto.subtle.digest("SHA-256", new TextEncoder().encode(folder)));
-  return { name, aliases: [], recipe: recipeOf(`${name.slice(0, 20)}-${hash.toString(36)}`, { folder }) };
+  const cacheName = `${name.slice(0, 20)}-${hash.toString(36)}`;
+  return { name, aliases: [], recipe: recipeOf(folder, { folder, cacheName }) };
 }

@@ -14,8 +14,8 @@ import { writeWhole } from "./files.ts";
 import { cacheFolder, CODE_FOLDER, readManifest } from "./folders.ts";
 
 /** The file in which a model's artifact (`bin`), its stamp or a copy of its base is kept. */
-export function cachePath({ name }: Recipe, extension: "bin" | "stamp" | "base.json"): string {
-  return join(cacheFolder(), `${encodeURIComponent(name)}.${extension}`);
+export function cachePath({ name, cacheName = name }: Recipe, extension: "bin" | "stamp" | "base.json"): string {
+  return join(cacheFolder(), `${encodeURIComponent(cacheName)}.${extension}`);
 }
 
 /** Describes all that goes into an artifact. Take it before reading the sources, so that no edit can be missed. */

@@ -9,6 +9,8 @@ import { VOCAB_FOLDER } from "./folders.ts";
 /** How a model is made. The fields are those of an entry in the list, which vocab/README.md explains. */
 export interface Recipe {
   name: string;
+  /** What the cache calls a model whose name is a path. Not a field of the list. */
+  cacheName?: string;
   aliases: string[];
   description: string;
   /** Whether the package carries the artifact. */
@@ -30,7 +32,7 @@ export function recipeOf(name: string, fields: Partial<Recipe>): Recipe {
 }
 
 /** A misspelt field must not be passed over. Checked by hand, as a schema library would slow every start. */
-const FIELD_TYPES: Record<Exclude<keyof Recipe, "name">, string> = {
+const FIELD_TYPES: Record<Exclude<keyof Recipe, "name" | "cacheName">, string> = {
   aliases: "array",
   description: "string",
   builtIn: "boolean",
