@@ -4,7 +4,7 @@ import { readdirSync, readFileSync, renameSync, statSync } from "node:fs";
 import { basename, join } from "node:path";
 import { pathToFileURL } from "node:url";
 import { gzipSync } from "node:zlib";
-import { type folderWith, output, ROOT, run } from "../support/cli.ts";
+import { folderWith, output, ROOT, run } from "../support/cli.ts";
 import { CONFIGS } from "../support/configs.ts";
 import { checkBrowser } from "./browser.ts";
 import { checkLibrary } from "./library.ts";
@@ -78,6 +78,12 @@ Deno.test("the tarball", async (t) => {
 
   await checkBasics(t, project);
   await checkLibrary(t, project);
+
+  await t.step("installs with Bun too", async () => {
+    using other = folderWith({ "package.json": "{}" });
+    await output(["bun", "add", clone.tarball], { cwd: other.path });
+    assert.equal(await output([...RUNTIMES.Bun, MAIN, "count"], { ...options, cwd: other.path }), `${HELLO.count}\n`);
+  });
 
   await t.step("builds other models into the user's cache, and leaves its own folder alone", async () => {
     const { name, base, cases } = CONFIGS[1];

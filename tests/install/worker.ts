@@ -2,7 +2,6 @@
 
 import { join } from "node:path";
 import process from "node:process";
-import { QUIET_ENV } from "../../src/cli/cloudflare/wrangler.ts";
 import type { folderWith } from "../support/cli.ts";
 
 const CONFIG = `
@@ -14,7 +13,10 @@ kv_namespaces = [{ binding = "MODELS" }]
 
 export async function startWorker(project: ReturnType<typeof folderWith>, source: string) {
   project.write({ "wrangler.toml": CONFIG, "worker.js": source });
-  Object.assign(process.env, QUIET_ENV);
+  for (const name of ["WRANGLER_SEND_METRICS", "WRANGLER_SEND_ERROR_REPORTS", "CLOUDFLARE_CF_FETCH_ENABLED"]) {
+    process.env[name] = "false";
+  }
+  for (const name of ["WRANGLER_HIDE_BANNER", "WRANGLER_NO_SKILLS_UPDATE_PROMPTS"]) process.env[name] = "true";
   const { createTestHarness } = await import("wrangler");
   const harness = createTestHarness({ workers: [{ configPath: join(project.path, "wrangler.toml") }] });
   await harness.listen();
