@@ -82,6 +82,21 @@ export interface BpeModel {
   ignore_merges: boolean;
 }
 
+/** A BPE model with every option off. */
+export function plainBpe(vocab: Vocabulary, merges: BpeModel["merges"]): BpeModel {
+  return {
+    type: "BPE",
+    vocab,
+    merges,
+    unk_token: null,
+    continuing_subword_prefix: "",
+    end_of_word_suffix: "",
+    fuse_unk: false,
+    byte_fallback: false,
+    ignore_merges: false,
+  };
+}
+
 export interface WordPieceModel {
   type: "WordPiece";
   vocab: Vocabulary;

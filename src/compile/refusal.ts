@@ -5,6 +5,7 @@
  */
 
 import { EdgetokError, type ErrorCode } from "../format/errors.ts";
+import { printable, quote } from "./quote.ts";
 
 /** A reason that does not yet say where it applies. It completes "FIELD …". */
 export class Refusal extends Error {
@@ -23,9 +24,6 @@ export function within<T>(file: string, field: string, build: () => T): T {
   } catch (error) {
     if (!(error instanceof Refusal)) throw error;
     const gap = error.message.startsWith(".") ? "" : " ";
-    throw new EdgetokError(error.code, `Cannot compile ${JSON.stringify(file)}: ${field}${gap}${error.message}`);
+    throw new EdgetokError(error.code, `Cannot compile ${quote(file)}: ${field}${gap}${printable(error.message)}`);
   }
 }
-
-/** A token for a message: quoted, and short. */
-export const quote = (token: string): string => JSON.stringify(token.length > 40 ? `${token.slice(0, 40)}…` : token);

@@ -16,6 +16,7 @@ export const STAGE_KINDS = [
   "replace",
   "split",
   "scan",
+  "seams",
   "bpe",
   "wordPiece",
   "unigram",

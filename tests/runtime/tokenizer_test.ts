@@ -130,10 +130,8 @@ Deno.test("control tokens stay text inside untrusted ranges, and only there", as
   /** The added tokens of a text whose untrusted parts are in square brackets. */
   const added = (marked, controlIds = [513]) => {
     const parts = marked.split(/[[\]]/);
-    const ranges = parts.map((
-      part,
-      index,
-    ) => [parts.slice(0, index).join("").length, parts.slice(0, index + 1).join("").length]);
+    const offsetOf = (index) => parts.slice(0, index).join("").length;
+    const ranges = parts.map((_, index) => [offsetOf(index), offsetOf(index + 1)]);
     const untrusted = { ranges: ranges.filter((_, index) => index % 2), controlIds };
     return [...ours.encode(parts.join(""), { specialTokens: "text", untrusted })].filter((id) => id >= 512);
   };

@@ -6,7 +6,8 @@
 
 import type { Stage } from "../../format/pipeline.ts";
 import type { AddedToken } from "../description.ts";
-import { quote, Refusal } from "../refusal.ts";
+import { quote } from "../quote.ts";
+import { Refusal } from "../refusal.ts";
 import { CODE_POINTS } from "../unicode/char_set.ts";
 import { rustWord, WHITE_SPACE } from "../unicode/properties.ts";
 import { byteSet, codePointTable, paint, utf8 } from "./tables.ts";

@@ -17,8 +17,6 @@ import {
   type MergeMap,
   readMerges,
 } from "./merges.ts";
-import type { Splitter } from "./pattern_stages.ts";
-import { safeCuts } from "./safe_cuts.ts";
 import { utf8 } from "./tables.ts";
 import { buildTrie } from "./trie.ts";
 import { byteTokenIds, idCount, isTextByte } from "./vocabulary.ts";
@@ -46,8 +44,13 @@ export function canReadBytes(model: BpeModel): boolean {
   return !mayFallBack && /^[!-~]*$/.test(affixes);
 }
 
-/** The stage, and a split that does not change its ids, if the vocabulary allows one. */
-export function bpeStage(model: BpeModel, readsBytes: boolean): { stage: Stage; cuts?: () => Splitter } {
+/** A model's stage. `tokens` is set if text may be cut between characters that are neighbours in none of them. */
+export interface ModelStage {
+  stage: Stage;
+  tokens?: ArrayLike<number>[];
+}
+
+export function bpeStage(model: BpeModel, readsBytes: boolean): ModelStage {
   const { vocab, unk_token: unknownToken } = model;
   const byPair = readMerges(model);
   const unknownId = unknownToken === null ? undefined : vocab.get(unknownToken);
@@ -84,8 +87,12 @@ export function bpeStage(model: BpeModel, readsBytes: boolean): { stage: Stage; 
     flags: (readsBytes ? BYTES : 0) | (model.ignore_merges ? IGNORE_MERGES : 0) | (model.fuse_unk ? FUSE_UNKNOWN : 0) |
       (isRegular ? 0 : IRREGULAR) | (spellsBytes ? SPELLS_BYTES : 0),
   };
-  const canCut = isRegular && !model.ignore_merges;
-  return { stage: { kind: "bpe", fields }, cuts: canCut ? () => safeCuts(keys, readsBytes, spellsBytes) : undefined };
+  // An unknown character that vanishes, or fuses with the next, would bring characters together across a cut.
+  const knowsAll = spellsBytes ||
+    (readsBytes && BYTE_ALPHABET.every((token, byte) => vocab.has(token) || !isTextByte(byte)));
+  const unknownsStayApart = unknownId !== undefined && !model.fuse_unk && !model.byte_fallback;
+  const canCut = isRegular && (knowsAll || unknownsStayApart);
+  return { stage: { kind: "bpe", fields }, tokens: canCut ? keys.map(([key]) => key) : undefined };
 }
 
 /** The kernel's search needs this. It fails where tokens carry affixes, or where a stand-in for text can merge. */

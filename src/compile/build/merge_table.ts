@@ -5,6 +5,7 @@
  */
 
 import { Refusal } from "../refusal.ts";
+import { bloomFilter, pairHash } from "./bloom.ts";
 import type { Merge } from "./merges.ts";
 
 const MOST_SYMBOLS = 2 ** 21 - 1;
@@ -20,11 +21,6 @@ export interface MergeTable {
   filterShift: number;
 }
 
-function pairHash(left: number, right: number): number {
-  const mixed = Math.imul(left, 0x9e3779b1) ^ Math.imul(right, 0x85ebca6b);
-  return Math.imul(mixed ^ mixed >>> 15, 0xc2b2ae35) >>> 0;
-}
-
 /** The symbols are the tokens of `unmergedIds`, and then the merges. */
 export function buildMergeTable(unmergedIds: number[], merges: Merge[], symbolOf: (id: number) => number): MergeTable {
   const symbolCount = unmergedIds.length + merges.length;
@@ -36,9 +32,7 @@ export function buildMergeTable(unmergedIds: number[], merges: Merge[], symbolOf
 
   const pairSlots = Math.ceil(merges.length * SLOTS_PER_MERGE) + 1;
   const pairs: number[] = new Array(pairSlots).fill(0);
-  // At least eight bits for each merge.
-  const filterBits = Math.max(1, Math.ceil(Math.log2(merges.length / 4)));
-  const filter = new Uint32Array(2 ** filterBits);
+  const hashes: number[] = [];
 
   // In rank order, so that the commonest merges lie in their own slots.
   merges.forEach((merge, index) => {
@@ -48,12 +42,12 @@ export function buildMergeTable(unmergedIds: number[], merges: Merge[], symbolOf
     records[symbol * 2] = left | right << 21;
     records[symbol * 2 + 1] = right >>> 11 | merge.id << 10 | (merge.outOfOrder ? 1 << 31 : 0);
     const hash = pairHash(left, right);
-    filter[hash >>> (32 - filterBits)] |= 1 << hash | 1 << (hash >>> 5);
+    hashes.push(hash);
     // The top 32 bits of `hash * pairSlots`, in halves that a double holds exactly.
     let slot = Math.floor(((hash >>> 16) * pairSlots + Math.floor((hash & 0xffff) * pairSlots / 2 ** 16)) / 2 ** 16);
     while (pairs[slot]) slot++;
     pairs[slot] = hash << 21 | symbol;
   });
   pairs.push(0);
-  return { records, pairs: Uint32Array.from(pairs), filter, pairSlots, filterShift: 32 - filterBits };
+  return { records, pairs: Uint32Array.from(pairs), pairSlots, ...bloomFilter(hashes, 8) };
 }

@@ -5,7 +5,8 @@
  */
 
 import type { BpeModel } from "../description.ts";
-import { quote, Refusal } from "../refusal.ts";
+import { quote } from "../quote.ts";
+import { Refusal } from "../refusal.ts";
 
 /** Two tokens and their result, by id. */
 export interface Merge {

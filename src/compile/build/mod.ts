@@ -9,7 +9,7 @@ import { BYTE_ALPHABET } from "../../format/byte_alphabet.ts";
 import type { AddedTokenInfo, Metadata } from "../../format/metadata.ts";
 import { type Stage, writePipeline } from "../../format/pipeline.ts";
 import { load } from "../../runtime/mod.ts";
-import type { Description } from "../description.ts";
+import { type Description, plainBpe } from "../description.ts";
 import { LIMITS } from "../limits.ts";
 import { Refusal, within } from "../refusal.ts";
 import type { MatchedToken } from "./added_tokens.ts";
@@ -87,17 +87,7 @@ async function matchedTokens(description: Description, normalizing: Stage[]): Pr
   const echo: Description = {
     ...description,
     preTokenizers: [{ type: "ByteLevel", field: "", add_prefix_space: false, use_regex: false }],
-    model: {
-      type: "BPE",
-      vocab: new Map(BYTE_ALPHABET.map((token, byte) => [token, byte])),
-      merges: [],
-      unk_token: null,
-      continuing_subword_prefix: "",
-      end_of_word_suffix: "",
-      fuse_unk: false,
-      byte_fallback: false,
-      ignore_merges: false,
-    },
+    model: plainBpe(new Map(BYTE_ALPHABET.map((token, byte) => [token, byte])), []),
     decoders: [{ type: "ByteLevel", field: "" }],
     cleanUpSpaces: false,
   };

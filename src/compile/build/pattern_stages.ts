@@ -1,5 +1,5 @@
 /**
- * The stages that run a DFA: split, scan and replace.
+ * The stages that run a DFA: split and replace.
  *
  * @module
  */
@@ -7,9 +7,9 @@
 import type { Stage } from "../../format/pipeline.ts";
 import type { SplitBehavior } from "../description.ts";
 import { Refusal } from "../refusal.ts";
-import { buildDfa, DEAD, type Dfa, START } from "../regex/dfa.ts";
+import { buildDfa, type Dfa, START } from "../regex/dfa.ts";
 import { canBeEmpty, type Expression } from "../regex/expression.ts";
-import { CODE_POINTS, codePointsOf, has, union } from "../unicode/char_set.ts";
+import { CODE_POINTS, union } from "../unicode/char_set.ts";
 import { codePointTable, firstBytes, paint, utf8 } from "./tables.ts";
 
 /** A split, before it is settled which of the kernel's two stages runs it. */
@@ -65,45 +65,4 @@ export function splitStage({ dfa, behavior, invert, groupSize }: Splitter): Stag
   }
   const drops = behavior !== "Removed" ? 0 : invert ? 0b01 : 0b10;
   return { kind: "split", fields: { ...patternFields(dfa), joins, drops, groupSize } };
-}
-
-/** Whether a match is certain once the DFA is in this state. */
-const isCertain = ({ transitions }: Dfa, state: number): boolean => transitions[state].every((next) => next & 1);
-
-/** Whether the scan stage can run this split, and it cuts ordinary text into words, which are worth caching. */
-export function cutsWords({ dfa, behavior, groupSize }: Splitter): boolean {
-  const { classes, transitions, starts } = dfa;
-  if (starts || groupSize || (behavior !== "Isolated" && behavior !== "Removed")) return false;
-  if (transitions[START].some((next) => next & 1) || (transitions.length + 1) * classes.length * 4 > 0xffff) {
-    return false;
-  }
-  return codePointsOf("a ▁").some((codePoint) =>
-    isCertain(dfa, transitions[START][classes.findIndex((set) => has(set, codePoint))] >> 1)
-  );
-}
-
-const STUCK = 0;
-const CUT = 4 << 16;
-const DROPPED = 1 << 31;
-
-/** For a split that `cutsWords`. Its table has the DFA's rows, and one for the inside of a gap. */
-export function scanStage({ dfa, behavior, invert }: Splitter): Stage {
-  const { classes, transitions } = dfa;
-  const gap = transitions.length;
-  const gapFlag = behavior === "Removed" && invert ? DROPPED : 0;
-  const matchFlag = behavior === "Removed" && !invert ? DROPPED : 0;
-  const row = (state: number): number => state * classes.length * 4;
-
-  function move(state: number, characterClass: number): number {
-    const fresh = transitions[START][characterClass] >> 1;
-    if (state === START) return row(fresh || gap);
-    if (state === gap) return fresh === DEAD ? row(gap) : isCertain(dfa, fresh) ? row(fresh) | CUT | gapFlag : STUCK;
-    const transition = transitions[state][characterClass];
-    if (transition >> 1 !== DEAD) return row(transition >> 1);
-    return transition & 1 ? row(fresh || gap) | CUT | matchFlag : STUCK;
-  }
-
-  const moves = new Uint32Array((gap + 1) * classes.length);
-  moves.forEach((_, index) => moves[index] = move(Math.floor(index / classes.length), index % classes.length));
-  return { kind: "scan", fields: { ...patternFields(dfa), moves, gapFlag, matchFlag } };
 }

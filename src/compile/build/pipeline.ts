@@ -8,9 +8,11 @@ import type { Pipeline, Stage } from "../../format/pipeline.ts";
 import type { Description, Model } from "../description.ts";
 import { within } from "../refusal.ts";
 import { addedTokenStages, type MatchedToken } from "./added_tokens.ts";
-import { bpeStage, canReadBytes } from "./bpe.ts";
-import { cutsWords, scanStage, splitStage, type Splitter } from "./pattern_stages.ts";
+import { bpeStage, canReadBytes, type ModelStage } from "./bpe.ts";
+import { splitStage } from "./pattern_stages.ts";
 import { preTokenizerSteps } from "./pre_tokenizers.ts";
+import { scanStage } from "./scan.ts";
+import { seamsStage } from "./seams.ts";
 import { unigramStage, wordLevelStage, wordPieceStage } from "./word_models.ts";
 
 export function buildPipeline(description: Description, normalizing: Stage[], addedTokens: MatchedToken[]): Pipeline {
@@ -27,14 +29,16 @@ export function buildPipeline(description: Description, normalizing: Stage[], ad
   const steps = preTokenizers.flatMap((step) =>
     within(file, step.field, () => preTokenizerSteps(step, readsBytes && step === preTokenizers.at(-1)))
   );
-  const { stage: modelStage, cuts } = within(file, "model", () => modelStageOf(model, readsBytes));
+  const { stage: modelStage, tokens } = within(file, "model", () => modelStageOf(model, readsBytes));
 
   // The first split into words gets the scan stage, and with it the cache, which then covers all that follows.
-  let words = steps.find((step) => step.kind === "splitter" && cutsWords(step));
-  if (!words && cuts) steps.push(words = cuts());
-  const splitting = steps.map((step) =>
-    step.kind !== "splitter" ? step : step === words ? scanStage(step) : splitStage(step)
-  );
+  const splitting: Stage[] = [];
+  const hasWords = (): boolean => splitting.some(({ kind }) => kind === "scan");
+  for (const step of steps) {
+    splitting.push(step.kind !== "splitter" ? step : (hasWords() ? undefined : scanStage(step)) ?? splitStage(step));
+  }
+  // Seams use the same cache, so nothing may come between the two.
+  if (tokens && (!hasWords() || splitting.at(-1)?.kind === "scan")) splitting.push(seamsStage(tokens, hasWords()));
 
   const stages = [...head, ...splitting, modelStage];
   return {
@@ -44,7 +48,7 @@ export function buildPipeline(description: Description, normalizing: Stage[], ad
   };
 }
 
-function modelStageOf(model: Model, readsBytes: boolean): { stage: Stage; cuts?: () => Splitter } {
+function modelStageOf(model: Model, readsBytes: boolean): ModelStage {
   switch (model.type) {
     case "BPE":
       return bpeStage(model, readsBytes);

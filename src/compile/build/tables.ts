@@ -5,7 +5,8 @@
  */
 
 import { LIMITS } from "../limits.ts";
-import { quote, Refusal } from "../refusal.ts";
+import { quote } from "../quote.ts";
+import { Refusal } from "../refusal.ts";
 import { type CharSet, CODE_POINTS, rangesOf } from "../unicode/char_set.ts";
 
 const encoder = new TextEncoder();

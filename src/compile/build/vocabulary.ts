@@ -7,7 +7,8 @@
 import { BYTE_ALPHABET } from "../../format/byte_alphabet.ts";
 import type { Model, Vocabulary } from "../description.ts";
 import { LIMITS } from "../limits.ts";
-import { quote, Refusal } from "../refusal.ts";
+import { quote } from "../quote.ts";
+import { Refusal } from "../refusal.ts";
 import { utf8 } from "./tables.ts";
 
 /** Whether a byte can occur in valid UTF-8. */

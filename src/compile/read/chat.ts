@@ -1,11 +1,12 @@
 /** The chat templates, and what they need to be rendered. */
 
 import type { ChatInfo } from "../../format/metadata.ts";
+import { quote } from "../quote.ts";
 import { type Config, contentOf, type Name, ROLES } from "./config.ts";
 import { templateName } from "./file_names.ts";
 import type { CompileOptions } from "./options.ts";
 import type { Pipeline } from "./pipeline.ts";
-import { quote, refusal, type SourceFile } from "./source_file.ts";
+import { refusal, type SourceFile } from "./source_file.ts";
 
 /** In one order, so that the order of a file's keys cannot change the artifact. */
 function sorted<Value>(entries: [string, Value][]): Record<string, Value> {

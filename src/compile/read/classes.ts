@@ -1,8 +1,9 @@
 /** What the tokenizer classes of transformers keep in code. A class goes by its name less "Tokenizer" and "Fast". */
 
+import { quote } from "../quote.ts";
 import { CONFIG, type Config, contentOf, type Name, type Role } from "./config.ts";
 import type { Pipeline } from "./pipeline.ts";
-import { quote, refusal } from "./source_file.ts";
+import { refusal } from "./source_file.ts";
 
 export const END_OF_TEXT = "<|endoftext|>";
 

@@ -1,9 +1,10 @@
 /** What transformers keeps beside the vocabulary: the config, `special_tokens_map.json` and `added_tokens.json`. */
 
 import * as v from "valibot";
+import { quote } from "../quote.ts";
 import { type NewToken, newToken, TokenSchema } from "./added_tokens.ts";
 import type { CompileOptions } from "./options.ts";
-import { AnyObject, Count, Id, isObject, parse, quote, refusal, type SourceFile, Text } from "./source_file.ts";
+import { AnyObject, Count, Id, isObject, parse, refusal, type SourceFile, Text } from "./source_file.ts";
 
 export const CONFIG = "tokenizer_config.json";
 

@@ -1,6 +1,7 @@
 /** `vocab.json` with `merges.txt`: byte-level BPE, split by a pattern or as a class of transformers 4.57 does. */
 
-import type { BpeModel, Pattern, PreTokenizer, Vocabulary } from "../description.ts";
+import { type BpeModel, type Pattern, plainBpe, type PreTokenizer, type Vocabulary } from "../description.ts";
+import { quote } from "../quote.ts";
 import { AddedTokens } from "./added_tokens.ts";
 import {
   chooseClass,
@@ -12,11 +13,11 @@ import {
   withNames,
 } from "./classes.ts";
 import { type Config, contentOf, namedTokens } from "./config.ts";
-import { plainBpe, readVocabulary } from "./model.ts";
+import { readVocabulary } from "./model.ts";
 import { PATTERN_HELP, resolvePattern } from "./openai.ts";
 import type { CompileOptions } from "./options.ts";
 import type { Pipeline } from "./pipeline.ts";
-import { quote, refusal, type SourceFile } from "./source_file.ts";
+import { refusal, type SourceFile } from "./source_file.ts";
 
 interface PairClass {
   names: DefaultNames;

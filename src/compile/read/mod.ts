@@ -6,6 +6,7 @@
 
 import { EdgetokError } from "../../format/errors.ts";
 import type { Description } from "../description.ts";
+import { quote } from "../quote.ts";
 import { newToken } from "./added_tokens.ts";
 import { readChat } from "./chat.ts";
 import type { Conversion } from "./classes.ts";
@@ -17,7 +18,7 @@ import { layConfigOver } from "./overlay.ts";
 import type { Pipeline, TokenReference } from "./pipeline.ts";
 import { isRankFile, readRankFile } from "./rank_file.ts";
 import { convertSentencePiece } from "./sentencepiece.ts";
-import { Id, isObject, parse, quote, refusal, SourceFile, Text } from "./source_file.ts";
+import { Id, isObject, parse, refusal, SourceFile, Text } from "./source_file.ts";
 import { readTokenizerJson } from "./tokenizer_json.ts";
 import { convertVocabTxt } from "./vocab_txt.ts";
 

@@ -1,9 +1,10 @@
 /** The model of a `tokenizer.json`. Its large lists are checked by plain loops; a schema only words the error. */
 
 import * as v from "valibot";
-import type { BpeModel, Model, UnigramModel, Vocabulary } from "../description.ts";
+import type { Model, UnigramModel, Vocabulary } from "../description.ts";
 import { LIMITS } from "../limits.ts";
-import { AnyObject, Count, Id, parse, quote, refusal, Text } from "./source_file.ts";
+import { quote } from "../quote.ts";
+import { AnyObject, Count, Id, parse, refusal, Text } from "./source_file.ts";
 
 const FILE = "tokenizer.json";
 
@@ -36,21 +37,6 @@ const ModelSchema = v.variant("type", [
   }),
   v.object({ type: v.literal("WordLevel"), vocab: AnyObject, unk_token: Text }),
 ]);
-
-/** A BPE model with every option off. */
-export function plainBpe(vocab: Vocabulary, merges: BpeModel["merges"]): BpeModel {
-  return {
-    type: "BPE",
-    vocab,
-    merges,
-    unk_token: null,
-    continuing_subword_prefix: "",
-    end_of_word_suffix: "",
-    fuse_unk: false,
-    byte_fallback: false,
-    ignore_merges: false,
-  };
-}
 
 /** Refuses a vocabulary with no tokens, or with an id past the limit. `size` is one more than the highest id. */
 export function checkSize(size: number, file: string): void {

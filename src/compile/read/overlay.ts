@@ -1,10 +1,11 @@
 /** Lays a config over a pipeline. The pipeline is never rebuilt: the config adds tokens and flips a few switches. */
 
+import { quote } from "../quote.ts";
 import { newToken } from "./added_tokens.ts";
 import { BERT_CLASSES, FRAMING_CLASSES, ROBERTA_CLASSES, withNames } from "./classes.ts";
 import { CONFIG, type Config, contentOf, namedTokens } from "./config.ts";
 import type { Pipeline } from "./pipeline.ts";
-import { quote, refusal } from "./source_file.ts";
+import { refusal } from "./source_file.ts";
 
 function addTokens({ tokens }: Pipeline, config: Config): void {
   for (const { token, id, file, field } of config.declared) {

@@ -2,7 +2,8 @@
 
 import * as v from "valibot";
 import type { Description } from "../description.ts";
-import { AnyObject, Id, parse, quote, refusal } from "./source_file.ts";
+import { quote } from "../quote.ts";
+import { AnyObject, Id, parse, refusal } from "./source_file.ts";
 import { readSteps } from "./steps.ts";
 
 const FILE = "tokenizer.json";

@@ -1,12 +1,13 @@
 /** tiktoken's rank files: a token in base64 and its id on each line. */
 
 import { BYTE_ALPHABET } from "../../format/byte_alphabet.ts";
-import type { Vocabulary } from "../description.ts";
+import { plainBpe, type Vocabulary } from "../description.ts";
+import { quote } from "../quote.ts";
 import { AddedTokens, newToken } from "./added_tokens.ts";
-import { checkSize, plainBpe } from "./model.ts";
+import { checkSize } from "./model.ts";
 import { PATTERN_HELP, PUBLISHED, resolvePattern } from "./openai.ts";
 import type { Pipeline } from "./pipeline.ts";
-import { quote, refusal, type SourceFile } from "./source_file.ts";
+import { refusal, type SourceFile } from "./source_file.ts";
 
 const LINE = /^([A-Za-z0-9+/]*={0,2})[ \t]+(\d+)$/;
 

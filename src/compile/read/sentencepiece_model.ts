@@ -1,10 +1,10 @@
 /** A SentencePiece vocabulary as one of Hugging Face's models, built as transformers 4.57 builds it. */
 
-import type { Model, UnigramModel, Vocabulary } from "../description.ts";
+import { type Model, plainBpe, type UnigramModel, type Vocabulary } from "../description.ts";
 import { LIMITS } from "../limits.ts";
-import { plainBpe } from "./model.ts";
+import { quote } from "../quote.ts";
 import { MODEL_TYPE, type SentencePieceModel } from "./sentencepiece_proto.ts";
-import { quote, refusal } from "./source_file.ts";
+import { refusal } from "./source_file.ts";
 
 export type Scores = UnigramModel["vocab"];
 

@@ -3,6 +3,7 @@
 import * as v from "valibot";
 import { EdgetokError, type ErrorCode } from "../../format/errors.ts";
 import { LIMITS } from "../limits.ts";
+import { printable, quote } from "../quote.ts";
 
 /** A string that has a UTF-8 form. JSON can spell half of a surrogate pair, which has none. */
 export const Text = v.pipe(v.string(), v.check((text) => text.isWellFormed(), "whole Unicode characters"));
@@ -20,19 +21,6 @@ export function isObject(value: unknown): value is Record<string, unknown> {
 
 /** A JSON object as it is. Valibot's `record` would drop keys such as "constructor", which can be tokens. */
 export const AnyObject = v.custom<Record<string, unknown>>(isObject, "an object");
-
-/** Escapes the characters that a terminal would obey. */
-function printable(text: string): string {
-  return text.replace(/\p{Cc}/gu, (character) => `\\u${character.charCodeAt(0).toString(16).padStart(4, "0")}`);
-}
-
-/** A value from a file, short enough for a message. */
-export function quote(value: unknown): string {
-  if (Array.isArray(value)) return "a list";
-  if (isObject(value)) return "an object";
-  if (typeof value !== "string") return String(value);
-  return printable(JSON.stringify(value.length > 80 ? `${value.slice(0, 80)}…` : value));
-}
 
 /** The error for something that is wrong with a file. */
 export function refusal(file: string, problem: string, code: ErrorCode = "invalid_source"): EdgetokError {

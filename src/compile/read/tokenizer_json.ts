@@ -1,11 +1,12 @@
 /** Hugging Face's `tokenizer.json`. Its `truncation` and `padding` are ignored, as transformers ignores them. */
 
 import * as v from "valibot";
+import { quote } from "../quote.ts";
 import { AddedTokens, newToken, TokenSchema } from "./added_tokens.ts";
 import { readModel } from "./model.ts";
 import type { Pipeline } from "./pipeline.ts";
 import { readPostProcessor } from "./post_processor.ts";
-import { Count, parse, quote, refusal, type SourceFile } from "./source_file.ts";
+import { Count, parse, refusal, type SourceFile } from "./source_file.ts";
 import { readDecoders, readNormalizers, readPreTokenizers } from "./steps.ts";
 
 const Header = v.object({

@@ -1,11 +1,12 @@
 /** `vocab.txt`: WordPiece tokens, one a line, in BERT's pipeline as transformers 4.57 builds it. */
 
 import type { Vocabulary, WordPieceModel } from "../description.ts";
+import { quote } from "../quote.ts";
 import { AddedTokens } from "./added_tokens.ts";
 import { BERT_CLASSES, chooseClass, type Conversion, type DefaultNames, nameOf, withNames } from "./classes.ts";
 import type { Config } from "./config.ts";
 import { checkSize } from "./model.ts";
-import { quote, refusal, type SourceFile } from "./source_file.ts";
+import { refusal, type SourceFile } from "./source_file.ts";
 
 const field = "tokenizer_class";
 

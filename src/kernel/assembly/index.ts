@@ -1,3 +1,4 @@
+// deno-lint-ignore-file verbatim-module-syntax -- AssemblyScript has no `import type`.
 /**
  * The kernel's exports. It has no allocator: its buffers are static, or lent by the host for a long run.
  *
@@ -9,6 +10,7 @@ import { encodeUnigram } from "./models/unigram";
 import { encodeWordLevel, encodeWordPiece } from "./models/word_piece";
 import { shadowOf, traceOrigins } from "./origins";
 import { clearPieceCache } from "./piece_cache";
+import { Program, RECORD_BYTES } from "./program";
 import { rewind } from "./ring";
 import { feed, job, placeJob, SpecialTokens, Stage, STAGE_BYTES } from "./stage";
 import { matchAddedTokens } from "./stages/added_tokens";
@@ -18,6 +20,7 @@ import { applyCharacterMap } from "./stages/precompiled";
 import { prepend } from "./stages/prepend";
 import { replaceMatches } from "./stages/replace";
 import { scan } from "./stages/scan";
+import { cutAtSeams } from "./stages/seams";
 import { split } from "./stages/split";
 
 export { checksum } from "./checksum";
@@ -33,20 +36,7 @@ export function imageStart(): usize {
   return (__heap_base + 63) & ~63;
 }
 
-/** The head of the pipeline section. Records of `RECORD_BYTES` follow it. */
-@unmanaged
-class Program {
-  stageCount: u32;
-  /** How many stages need origins for ids alone. */
-  tracedStages: u32;
-  /** How many stages need origins to tell untrusted text. */
-  guardedStages: u32;
-}
-
-/** A kind, a mask of the words that are offsets of tables, and the stage's words. */
-const RECORD_BYTES: usize = 128;
-
-let program = changetype<Program>(0);
+let program: Program = changetype<Program>(0);
 
 /** By `STAGE_KINDS` in src/format/pipeline.ts. */
 function runnerOf(kind: u32): u32 {
@@ -59,9 +49,10 @@ function runnerOf(kind: u32): u32 {
     case 5: return replaceMatches.index;
     case 6: return split.index;
     case 7: return scan.index;
-    case 8: return encodeBpe.index;
-    case 9: return encodeWordPiece.index;
-    case 10: return encodeUnigram.index;
+    case 8: return cutAtSeams.index;
+    case 9: return encodeBpe.index;
+    case 10: return encodeWordPiece.index;
+    case 11: return encodeUnigram.index;
     default: return encodeWordLevel.index;
   }
 }

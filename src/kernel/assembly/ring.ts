@@ -1,3 +1,4 @@
+// deno-lint-ignore-file verbatim-module-syntax -- AssemblyScript has no `import type`.
 /** Where ids go: a fixed ring that the host empties when it fills, or, for a count, merely tallies. */
 
 import { take } from "./host";
@@ -16,8 +17,13 @@ export const SPANS: usize = memory.data(RING_IDS * 8, 64);
 
 export let nextId: usize = IDS;
 
-/** How often the ring has been emptied. */
-export let laps: u32 = 0;
+/** Changes whenever the ids emitted since an earlier look cannot be cached: as a rule, because they left the ring. */
+export let epoch: u32 = 0;
+
+@inline
+export function spoil(): void {
+  epoch++;
+}
 
 @inline
 export function setNextId(at: usize): void {
@@ -28,7 +34,7 @@ export function setNextId(at: usize): void {
 export function rewind(): u32 {
   const count = <u32>(nextId - IDS) / 4;
   nextId = IDS;
-  laps++;
+  spoil();
   return count;
 }
 

@@ -63,7 +63,9 @@ export function isTerminal(node: u32): bool {
 
 @inline
 export function valueOf(trie: usize, terminal: u32): u32 {
-  return (terminal & LEAF ? terminal : load<u32>(trie + (terminal >> 10) * 4, 0xff * 4)) >> 10;
+  // Which of the two it is cannot be predicted, so a leaf makes a load too, of a unit that is always at hand.
+  const isLeaf = (terminal & LEAF) != 0;
+  return select(terminal, load<u32>(trie + select<u32>(0, (terminal >> 10) + 0xff, isLeaf) * 4), isLeaf) >> 10;
 }
 
 // A match is a value (21 bits) and a length in bytes (11 bits). No key is empty, so 0 means no match.

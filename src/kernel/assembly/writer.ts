@@ -1,3 +1,4 @@
+// deno-lint-ignore-file verbatim-module-syntax -- AssemblyScript has no `import type`.
 /** Output for stages that rewrite text. The buffer has a fixed size, so text may expand without using more memory. */
 
 import { fillOrigins, originAddress, originOf, shadowOf } from "./origins";

@@ -1,3 +1,4 @@
+// deno-lint-ignore-file verbatim-module-syntax -- AssemblyScript has no `import type`.
 /**
  * BPE without merging.
  *
@@ -6,12 +7,13 @@
  * no position is reached twice, and the search is linear.
  */
 
-import { emit } from "../ring";
-import { Scratch } from "../stage";
+import { pairHash } from "../bloom";
+import { emit, spoil } from "../ring";
+import { job, Scratch } from "../stage";
 import { longestMatch, matchLength, matchValue, wholeMatch } from "../tables";
 import { characterLength } from "../utf8";
 import { byteSymbol, mergeWithHeap, Part } from "./heap_merge";
-import { Bpe, BpeFlag, isOutOfOrder, leftPart, mergeOf, pairHash, rightPart, tokenId } from "./merge_table";
+import { Bpe, BpeFlag, isOutOfOrder, leftPart, mergeOf, rightPart, tokenId } from "./merge_table";
 
 /** Recent answers of `meetsByHeap`: a pair of symbols, over a bit for the answer and a bit that is always set. */
 const VERDICT_BITS: u32 = 12;
@@ -46,10 +48,15 @@ function encodeByHeap(model: Bpe, start: usize, end: usize): void {
 function encodeBySearch(model: Bpe, start: usize, end: usize): bool {
   const trie = model.trie;
   let match = longestMatch(trie, start, end);
-  // The trie holds a token that merging never reaches only if merges are ignored for a whole piece.
   if (matchLength(match) == end - start) {
-    emit(model, tokenId(model.record(matchValue(match))), start, end);
-    return true;
+    // The trie holds a token that merging never reaches only if merges are ignored for a whole piece. The same
+    // text as a part of one has other ids, so neither may be cached.
+    const isReachable = matchValue(match) >= model.firstReachable;
+    if (!isReachable) spoil();
+    if (isReachable || !job.inParts) {
+      emit(model, tokenId(model.record(matchValue(match))), start, end);
+      return true;
+    }
   }
 
   // The matches taken so far, which cover [start, at).
@@ -107,17 +114,14 @@ function meets(model: Bpe, leftMatch: u32, rightMatch: u32, at: usize): bool {
   if (isOutOfOrder(model.record(left) | model.record(right))) return meetsByHeap(model, leftMatch, rightMatch, at);
   let undone = u32.MAX_VALUE;
   while (true) {
-    const merged = mergeOf(model, left, right);
-    if (merged && merged < undone) return false;
+    if (mergeOf(model, left, right, undone)) return false;
     if (max(left, right) < model.firstMerged) return true;
-    if (left > right) {
-      undone = left;
-      left = rightPart(model.record(left));
-    } else {
-      // The seam lies to the left of this merge, so it wins a tie.
-      undone = right + 1;
-      right = leftPart(model.record(right));
-    }
+    // The seam lies to the left of the right token's merge, so it wins a tie with that. No branch could be predicted.
+    const leftIsLater = left > right;
+    const record = model.record(select(left, right, leftIsLater));
+    undone = select(left, right + 1, leftIsLater);
+    left = select(rightPart(record), left, leftIsLater);
+    right = select(right, leftPart(record), leftIsLater);
   }
 }
 

@@ -1,3 +1,4 @@
+// deno-lint-ignore-file verbatim-module-syntax -- AssemblyScript has no `import type`.
 /** BPE by its definition: always merge the pair of lowest rank, the leftmost among equals. Right for every model. */
 
 import { Refusal, refuse } from "../host";
@@ -62,7 +63,8 @@ function mergePair(model: Bpe, candidate: u64): void {
 
 function offerPair(model: Bpe, address: usize): void {
   const left = changetype<Part>(address);
-  const merged = left.next ? mergeOf(model, left.symbol, changetype<Part>(left.next).symbol) : 0;
+  if (!left.next) return;
+  const merged = mergeOf(model, left.symbol, changetype<Part>(left.next).symbol, u32.MAX_VALUE);
   if (merged) push(<u64>merged << 32 | address);
 }
 

@@ -6,6 +6,7 @@
  * id, 21 bits each, under a bit that says that some part of it ranks after the merge that uses that part.
  */
 
+import { mayHold, pairHash } from "../bloom";
 import { Stage } from "../stage";
 
 const FIELD: u32 = (1 << 21) - 1;
@@ -76,24 +77,14 @@ export function isMergeOf(record: u64, left: u32, right: u32): bool {
   return (record & (<u64>1 << 42) - 1) == (<u64>right << 21 | left);
 }
 
+/** The symbol that two merge into if it is below `limit`, or else 0. */
 @inline
-export function pairHash(left: u32, right: u32): u32 {
-  const mixed = left * 0x9e3779b1 ^ right * 0x85ebca6b;
-  return (mixed ^ mixed >> 15) * 0xc2b2ae35;
-}
-
-/** The symbol that two merge into, or 0. */
-@inline
-export function mergeOf(model: Bpe, left: u32, right: u32): u32 {
+export function mergeOf(model: Bpe, left: u32, right: u32, limit: u32): u32 {
   const hash = pairHash(left, right);
-  const bits: u32 = 1 << hash | 1 << (hash >> 5);
-  if ((load<u32>(model.filter + (hash >> model.filterShift) * 4) & bits) != bits) return 0;
-  return probe(model, hash, left, right);
-}
-
-function probe(model: Bpe, hash: u32, left: u32, right: u32): u32 {
-  // The table ends in an empty slot, so a probe never wraps around.
-  for (let at = model.pairs + <usize>(<u64>hash * model.pairSlots >> 32) * 4; load<u32>(at); at += 4) {
+  if (!mayHold(model.filter, model.filterShift, hash)) return 0;
+  // Slots were filled in rank order, so nothing of lower rank lies behind a slot. The table ends in an empty one.
+  let at = model.pairs + <usize>(<u64>hash * model.pairSlots >> 32) * 4;
+  for (; (load<u32>(at) & FIELD) - 1 < limit - 1; at += 4) {
     const slot = load<u32>(at);
     if (slot >> 21 == (hash & 0x7ff) && isMergeOf(model.record(slot & FIELD), left, right)) return slot & FIELD;
   }

@@ -11,7 +11,7 @@ const TOTALS_KEPT: usize = 2048;
 const TOTALS = memory.data(<i32>TOTALS_KEPT * 8, 64);
 
 @unmanaged
-class Unigram extends Stage {
+export class Unigram extends Stage {
   trie: usize;
   /** The score of an unknown character, and then of each id. */
   scores: usize;

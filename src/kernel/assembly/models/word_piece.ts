@@ -7,14 +7,14 @@ import { longestMatch, matchLength, matchValue, wholeMatch } from "../tables";
 import { codePointAt, isContinuation } from "../utf8";
 
 @unmanaged
-class WordLevel extends Stage {
+export class WordLevel extends Stage {
   trie: usize;
   /** Negative if the vocabulary has no unknown token. */
   unknown: i32;
 }
 
 @unmanaged
-class WordPiece extends WordLevel {
+export class WordPiece extends WordLevel {
   /** The tokens that go on with a word, without their prefix. */
   continuations: usize;
   maxCharacters: usize;

@@ -20,7 +20,7 @@ const enum Kind {
 }
 
 @unmanaged
-class AddedTokens extends Stage {
+export class AddedTokens extends Stage {
   /** Its values are indexes into `records`. */
   trie: usize;
   records: usize;

@@ -11,7 +11,7 @@ const PADDED: u32 = 1;
 const SPACE = memory.data<u8>([0x20]);
 
 @unmanaged
-class CharacterMap extends Stage {
+export class CharacterMap extends Stage {
   /** By character: 0 to keep it, `PADDED`, or the offset of its replacement in `texts`, over 8 bits of length. */
   entries: usize;
   texts: usize;

@@ -28,7 +28,7 @@ const CHARACTER = memory.data(16);
 const CLASS_OFFSETS = memory.data(256 * 4);
 
 @unmanaged
-class NormalForm extends Stage {
+export class NormalForm extends Stage {
   entries: usize;
   /** Each is a length and then that many cells. */
   decompositions: usize;
@@ -145,7 +145,9 @@ function sortByClass(start: usize, end: usize, spare: usize): void {
     store<u32>(slot, total);
     total += size;
   }
-  for (let cell = start; cell < end; cell += 4) store<u32>(spare + advanceOffset(combiningClass(cell)), load<u32>(cell));
+  for (let cell = start; cell < end; cell += 4) {
+    store<u32>(spare + advanceOffset(combiningClass(cell)), load<u32>(cell));
+  }
   memory.copy(start, spare, end - start);
 }
 

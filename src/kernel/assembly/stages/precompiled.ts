@@ -10,7 +10,7 @@ import { attribute, finish, keep, skipAligned, writeAligned } from "../writer";
 
 /** Its pattern matches one grapheme cluster. */
 @unmanaged
-class Precompiled extends PatternStage {
+export class Precompiled extends PatternStage {
   /** Its values are offsets into `texts`. */
   trie: usize;
   /** Replacements, each ending in a zero. */

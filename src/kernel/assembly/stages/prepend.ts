@@ -6,7 +6,7 @@ import { codePointAt } from "../utf8";
 import { finish, write } from "../writer";
 
 @unmanaged
-class Prepend extends Stage {
+export class Prepend extends Stage {
   text: usize;
   length: usize;
   /** Leave alone a segment that already begins with the text, which is then one character. */

@@ -4,7 +4,7 @@ import { findMatch, PatternStage, pausePattern, UNDECIDED } from "../pattern";
 import { finish, keep, write } from "../writer";
 
 @unmanaged
-class Replace extends PatternStage {
+export class Replace extends PatternStage {
   text: usize;
   length: usize;
 }

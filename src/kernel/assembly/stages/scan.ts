@@ -1,31 +1,47 @@
 /**
  * Cuts a segment into words: the split that sees every character, and so the one that has to be fast.
  *
- * The compiler folds "this match has ended" and "the next one begins" into one transition, so the loop takes no
- * branch at a word's end. Where a character cannot settle the matter, the table says so, and the general matcher
- * takes over for a moment.
+ * The compiler folds "this match has ended" and "the next one begins" into one move, and two moves into one table
+ * entry. A block of text thus becomes a mask of cuts with no branch, at one dependent load for two bytes. Where a
+ * character cannot settle the matter, the table is stuck, and the general matcher takes over for a moment.
  */
 
-import { BATCH_PIECES, DROPPED, encodePieces } from "../piece_cache";
+import { addCuts } from "../cuts";
 import { findMatch, NO_MATCH, PatternStage, pausePattern, UNDECIDED } from "../pattern";
-import { asciiEntryOf, entryOf } from "../tables";
-import { characterLength, codePointAt } from "../utf8";
+import { BATCH_PIECES, DROPPED, encodePieces } from "../piece_cache";
+import { entryOf } from "../tables";
+import { codePointAt } from "../utf8";
+
+const BLOCK: usize = 32;
 
 /** Where the batch's first piece starts, and then where each piece ends. */
-const CUTS = memory.data((BATCH_PIECES + 8) * 4, 64);
-const CUTS_FULL = CUTS + BATCH_PIECES / 2 * 4;
+const CUTS = memory.data(BATCH_PIECES * 4, 64);
+const CUTS_FULL = CUTS + (BATCH_PIECES - 2 * BLOCK) * 4;
 
-/** The row of a move that the table cannot make. */
-const STUCK: usize = 0;
+/** The row that no move leaves. The move into it marks its place as if it were a cut. */
+const STUCK: u32 = 0;
+
+// Outside ASCII, the table reads stand-ins: a character's first byte becomes its class, and the others do nothing.
+const FIRST_CLASS: u8 = 0xc0;
+const NOTHING: u8 = 0x80;
+const STAND_INS = memory.data(<i32>BLOCK * 2, 64);
 
 @unmanaged
-class Scan extends PatternStage {
-  /** By state and class: the offset of the next row (16 bits), 4 if a piece ends here (8 bits), and `DROPPED`. */
+export class Scan extends PatternStage {
+  /** By pair of bytes, its offset in a row. */
+  columns: usize;
+  /**
+   * The index of the next row (16 bits); the cuts before the previous byte and before each of the pair (8 bits); and
+   * whether the piece is complete if the segment ends in this row (8 bits).
+   */
   moves: usize;
+  firstRow: u32;
   /** `DROPPED` or 0. */
   gapFlag: u32;
   /** `DROPPED` or 0. */
   matchFlag: u32;
+  /** Whether a piece that the table cuts can be one to drop. */
+  tableDrops: u32;
 }
 
 /** Where the next cut goes. A pipeline has one such stage at most, so it can keep this to itself. */
@@ -35,7 +51,8 @@ export function scan(stage: Scan): usize {
   store<usize>(CUTS, stage.start);
   nextCut = CUTS + 4;
   while (lastCut() < stage.end) {
-    if (!cutByMatching(stage, cutByTable(stage))) break;
+    const readUntil = cutByTable(stage);
+    if (lastCut() < stage.end && !cutByMatching(stage, readUntil)) break;
   }
   encodeBatch(stage);
   return pausePattern(stage, lastCut());
@@ -54,34 +71,77 @@ function encodeBatch(stage: Scan): void {
 
 /** Cuts until the table is stuck or the text ends, and returns how far it read. */
 function cutByTable(stage: Scan): usize {
-  const classes = stage.classes;
+  const columns = stage.columns;
   const moves = stage.moves;
-  let row = <usize>stage.classCount * 4;
-  let at = lastCut();
-  while (at < stage.end) {
+  let row = stage.firstRow;
+  for (let at = lastCut(); at < stage.end; at += BLOCK) {
     if (nextCut >= CUTS_FULL) encodeBatch(stage);
-    // A character ends one piece at most, so the batch cannot overflow before `stop`.
-    const stop = min(stage.end, at + BATCH_PIECES / 2);
-    let cut = nextCut;
-    do {
-      const byte: u32 = load<u8>(at);
-      const here = at++;
-      let characterClass: u32;
-      if (byte < 0x80) {
-        characterClass = asciiEntryOf<u8>(classes, byte);
-      } else {
-        characterClass = entryOf<u8>(classes, codePointAt(here));
-        at = here + characterLength(here);
-      }
-      const move = moves + characterClass * 4 + row;
-      row = load<u16>(move);
-      store<u32>(cut, here | load<u32>(move) & DROPPED);
-      cut += load<u8>(move, 2);
-    } while (row != STUCK && at < stop);
-    nextCut = cut;
-    if (row == STUCK) break;
+    const isPlain = at + BLOCK <= stage.end && !i8x16.bitmask(v128.or(v128.load(at), v128.load(at, 16)));
+    const bytes = isPlain ? at : standInsFor(stage, at);
+    // Bit n is a cut before the byte at `at + n - 1`.
+    let cuts: u64 = 0;
+    for (let offset: usize = 0; offset < BLOCK; offset += 8) {
+      const first = moveOf(moves, columns, bytes + offset, row);
+      const second = moveOf(moves, columns, bytes + offset + 2, load<u16>(first));
+      const third = moveOf(moves, columns, bytes + offset + 4, load<u16>(second));
+      const fourth = moveOf(moves, columns, bytes + offset + 6, load<u16>(third));
+      row = load<u16>(fourth);
+      cuts |= <u64>(cutsOf(first) | cutsOf(second) << 2 | cutsOf(third) << 4 | cutsOf(fourth) << 6) << offset;
+    }
+    const added = nextCut;
+    nextCut = addCuts(added, at - 1, cuts);
+    if (stage.tableDrops) flagDropped(stage, added);
+    if (row != STUCK) continue;
+    const stuckAt = lastCut();
+    nextCut -= 4;
+    return stuckAt;
   }
-  return at;
+  if (stage.last && load<u8>(moves + row * 4, 3)) {
+    addCut(stage.end);
+    if (stage.tableDrops) flagDropped(stage, nextCut - 4);
+  }
+  return stage.end;
+}
+
+@inline
+function moveOf(moves: usize, columns: usize, pair: usize, row: usize): usize {
+  return moves + load<u16>(columns + <usize>load<u16>(pair) * 2) + row * 4;
+}
+
+@inline
+function cutsOf(move: usize): u32 {
+  return load<u8>(move, 2);
+}
+
+/** A copy of the block at `at` that the table can read. */
+@inline
+function standInsFor(stage: Scan, at: usize): usize {
+  v128.store(STAND_INS, v128.load(at));
+  v128.store(STAND_INS, v128.load(at, 16), 16);
+  let leads = leadBytes(v128.load(at)) | leadBytes(v128.load(at, 16)) << 16;
+  if (at + BLOCK > stage.end) {
+    leads &= (1 << <u32>(stage.end - at)) - 1;
+    v128.store(STAND_INS + stage.end - at, i8x16.splat(NOTHING));
+    v128.store(STAND_INS + stage.end - at, i8x16.splat(NOTHING), 16);
+  }
+  for (; leads; leads &= leads - 1) {
+    store<u8>(STAND_INS + ctz(leads), FIRST_CLASS + entryOf<u8>(stage.classes, codePointAt(at + ctz(leads))));
+  }
+  return STAND_INS;
+}
+
+/** A bit for each byte that begins a character outside ASCII: its top two bits are set. */
+@inline
+function leadBytes(bytes: v128): u32 {
+  return i8x16.bitmask(v128.and(bytes, i8x16.add(bytes, bytes)));
+}
+
+/** A piece that the table cut is a gap exactly if no match can begin with its first character. */
+function flagDropped(stage: Scan, cut: usize): void {
+  for (; cut < nextCut; cut += 4) {
+    const isMatch = stage.transition(1, stage.classAt(load<u32>(cut - 4) & ~DROPPED)) != 0;
+    store<u32>(cut, load<u32>(cut) | select(stage.matchFlag, stage.gapFlag, isMatch));
+  }
 }
 
 /**
@@ -96,7 +156,7 @@ function cutByMatching(stage: Scan, readUntil: usize): bool {
     if (stage.matchEnd == UNDECIDED) return false;
     if (matchStart > at) addCut(matchStart | stage.gapFlag);
     if (stage.matchEnd != NO_MATCH) addCut(stage.matchEnd | stage.matchFlag);
-  } while (lastCut() + 8 < readUntil);
+  } while (lastCut() + BLOCK < readUntil);
   return true;
 }
 

@@ -11,7 +11,7 @@ const enum Item {
 }
 
 @unmanaged
-class Split extends PatternStage {
+export class Split extends PatternStage {
   /** Bit `2 * previous + item` is set where the two items belong to one piece. */
   joins: u32;
   /** Bit `item` is set where that kind is left out. */
