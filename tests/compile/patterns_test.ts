@@ -87,6 +87,14 @@ Deno.test("decoders that work at the end of a token equal the reference's", asyn
   }
 });
 
+Deno.test("a decoder's optional group may match nothing, as in Oniguruma", async () => {
+  const decoder = { type: "Replace", pattern: { Regex: "(a??)?|a" }, content: "-" };
+  await assertDecodesAlike(
+    await pairOf({ model: { type: "WordLevel", vocab: { aab: 0 }, unk_token: "aab" }, decoder }),
+    [0],
+  );
+});
+
 Deno.test("a vocabulary that contradicts itself is refused", async () => {
   const bpe = (vocab, merges) => pairOf({ model: { type: "BPE", vocab, merges } });
   await assert.rejects(bpe({ a: 0, b: 1 }, [["a", "b"]]), { message: /model\.merges\[0\] needs the token "ab"/ });

@@ -14,13 +14,15 @@ import { anyIds, seeded } from "../support/texts.ts";
 
 const texts = fc.array(smallText, { minLength: 12, maxLength: 12 });
 
-/** Skips a case that the compiler refuses for one of its stated reasons. */
+/** Skips a case that the compiler refuses for one of its stated reasons, or that the reference does. */
 async function pairUnlessRefused(parts) {
   try {
     return await pairOf(parts);
   } catch (error) {
     fc.pre(
-      !/can be empty|match the empty string|folds to several|nothing to match|the same text|DFA/.test(error.message),
+      !/can be empty|match the empty string|folds to several|nothing to match|the same text|DFA|Oniguruma error/.test(
+        error.message,
+      ),
     );
     throw error;
   }
@@ -67,14 +69,33 @@ Deno.test("random merges give the reference's ids", async () => {
   await fc.assert(property, seeded(150));
 });
 
+async function assertSplitsAlike(Regex, behavior, invert, texts) {
+  const pretokenizers = [{ type: "Split", pattern: { Regex }, behavior, invert }, PLAIN_BYTES];
+  const pair = await pairUnlessRefused({ pre_tokenizer: { type: "Sequence", pretokenizers }, model: REVEALING_MODEL });
+  // The last text spans several of the scanner's blocks.
+  for (const text of [...texts, texts.join("").slice(0, 100)]) await assertAgrees(pair, text);
+}
+
 Deno.test("random patterns split where the reference's do", async () => {
-  const property = fc.asyncProperty(regex, behavior, fc.boolean(), texts, async (Regex, behavior, invert, texts) => {
-    const pretokenizers = [{ type: "Split", pattern: { Regex }, behavior, invert }, PLAIN_BYTES];
-    const pair = await pairUnlessRefused({
-      pre_tokenizer: { type: "Sequence", pretokenizers },
-      model: REVEALING_MODEL,
-    });
-    for (const text of texts) await assertAgrees(pair, text);
+  await fc.assert(fc.asyncProperty(regex, behavior, fc.boolean(), texts, assertSplitsAlike), seeded(150));
+});
+
+Deno.test("random patterns that cut words, and so get the scan stage, split where the reference's do", async () => {
+  const ending = fc.constantFrom("a", " ", String.raw`\s+(?!\S)|\s+`, String.raw`\S|\s`);
+  const cutsWords = fc.tuple(regex, ending).map((parts) => parts.join("|"));
+  const scanned = fc.constantFrom("Isolated", "Removed");
+  await fc.assert(fc.asyncProperty(cutsWords, scanned, fc.boolean(), texts, assertSplitsAlike), seeded(150));
+});
+
+Deno.test("random decoders give the reference's text one id at a time", async () => {
+  const property = fc.asyncProperty(smallTokenizer, anyIds(60), async ({ model, decoder }, ids) => {
+    const { ours, theirs } = await pairUnlessRefused({ model, decoder });
+    // The reference crashes on a BPEDecoder with no tokens, and the two may differ on bytes that are not UTF-8.
+    fc.pre(!JSON.stringify(decoder).includes("BPEDecoder"));
+    const expected = await theirs.decode(ids, false);
+    fc.pre(!expected.includes("\ufffd"));
+    const stream = ours.decoder();
+    assert.equal(ids.map((id) => stream.push(id)).join("") + stream.flush(), expected);
   });
   await fc.assert(property, seeded(200));
 });

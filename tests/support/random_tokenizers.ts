@@ -21,7 +21,7 @@ export const smallText = array(
 
 const atom = constantFrom(..."abc1é. ", ...String.raw`\s \S \d \w \W [ab] [^a] \p{L} [^\s\p{N}] \n \.`.split(" "));
 const anchor = constantFrom(...String.raw`^ $ \A \z \b \B (?=a) (?!\S) (?!b|c) (?<=a) (?<!\s) (?=\s|$)`.split(" "));
-const quantifier = constantFrom("", "", "", "+", "*", "?", "+?", "*?", "??", "{2}", "{1,3}", "{2,}", "{1,2}+");
+const quantifier = constantFrom("", "", "", "+", "*", "?", "+?", "*?", "??", "{2}", "{1,3}", "{2,}");
 
 export const regex = fc.letrec((tie) => ({
   choice: array(tie("sequence"), { minLength: 1, maxLength: 3 }).map((list) => list.join("|")),
@@ -31,9 +31,15 @@ export const regex = fc.letrec((tie) => ({
     { weight: 6, arbitrary: tuple(atom, quantifier).map((parts) => parts.join("")) },
     { weight: 1, arbitrary: tuple(atom, constantFrom("++", "*+", "?+")).map((parts) => parts.join("")) },
     { weight: 1, arbitrary: anchor },
+    { weight: 1, arbitrary: constantFrom("b{1,2}+", "[c1]{2}+") },
+    // Only simple groups repeat without bound, or the reference would backtrack until it gives up.
     {
       weight: 1,
-      arbitrary: tuple(constantFrom("(", "(?:", "(?i:", "(?m:"), tie("choice"), quantifier)
+      arbitrary: tuple(atom, atom, quantifier).map(([first, second, times]) => `(?:${first}${second})${times}`),
+    },
+    {
+      weight: 1,
+      arbitrary: tuple(constantFrom("(", "(?:", "(?i:", "(?m:"), tie("choice"), constantFrom("", "?", "??", "{1,2}"))
         .map(([open, body, times]) => `${open}${body})${times}`),
     },
   ),

@@ -69,6 +69,8 @@ export function toJavaScript(expression: Expression): string {
       return `(?:${expression.parts.map(toJavaScript).join(expression.kind === "choice" ? "|" : "")})`;
     case "repeat": {
       const { body, min, max, lazy } = expression;
+      // JavaScript's `?` would not accept an empty match of its body.
+      if (min === 0 && max === 1) return toJavaScript(lazy ? choice(sequence(), body) : choice(body, sequence()));
       return `(?:${toJavaScript(body)}){${min},${max === Infinity ? "" : max}}${lazy ? "?" : ""}`;
     }
     case "look": {
