@@ -13,6 +13,8 @@ const idsOf = async (theirs, text, options) => (await theirs.encode(text, null, 
 const mistral = { ours: await largeModel("llama2"), theirs: referenceOf("llama2") };
 const qwen = { ours: await largeModel("qwen3"), theirs: referenceOf("qwen3") };
 const LONG = PROSE.join("<|im_end|></s> ").repeat(150);
+/** For Qwen, some ids are out before the special token is found. */
+const REFUSED_MIDWAY = "some words <think> and <|im_end|></s>";
 
 Deno.test("addSpecialTokens: false leaves out BOS", async () => {
   const expected = await idsOf(mistral.theirs, PROSE[0], { addSpecialTokens: false });
@@ -74,6 +76,7 @@ Deno.test("counters agree with the reference wherever the parts are cut, and wha
         ofUnits.push(LONG.slice(at, end));
         ofBytes.push(bytes.subarray(at, end));
         ours.tokenize(PROSE[turn % PROSE.length]);
+        assert.throws(() => ours.count(REFUSED_MIDWAY, { specialTokens: "reject" }));
         at = end;
       }
       assert.deepEqual([ofUnits.finish(), ofBytes.finish()], [expected, expected]);

@@ -81,7 +81,6 @@ export function reset(pipeline: usize, state: usize): usize {
       store<u32>(stageAt(index) + offsetof<Stage>() + word * 4, base + load<u32>(record + word * 4, 8));
     }
   }
-  rewind();
   return stageAt(program.stageCount);
 }
 
@@ -99,6 +98,8 @@ const NO_RANGES = memory.data<u32>([u32.MAX_VALUE, u32.MAX_VALUE]);
 
 /** Encodes the next `length` bytes, from `INPUT`. Returns how many ids are left in the ring for the host to take. */
 export function push(length: usize, position: u32, untrustedRanges: usize, last: bool): u32 {
+  // A text that was refused may have left ids behind.
+  rewind();
   let shadow: usize = 0;
   if (job.lastTraced >= stageAt(0)) {
     shadow = shadowOf(INPUT, INPUT_ORIGINS);

@@ -4,7 +4,7 @@
  *
  * There are two tables of fixed size: pieces of up to 16 bytes and 4 ids, and of up to 32 bytes and 8 ids. An entry
  * is a key and then the ids, with their size in bytes in the top byte of the last. A key is the piece with every bit
- * inverted, padded with zeros; as 0xFF is in no text, it tells the length too, and an empty entry matches nothing.
+ * inverted, padded with zeros; as 0xFF is in no text, it tells the length too, and only an empty piece has an empty key.
  */
 
 import { epoch, makeRoom, nextId, RING_SLACK, setNextId } from "./ring";
@@ -34,7 +34,7 @@ export function clearPieceCache(): void {
 /**
  * Encodes the pieces between the cuts in [cuts, cutsEnd).
  *
- * Servers mostly run with speculative store bypass off, so a load waits until all earlier stores know their addresses.
+ * Where a host turns speculative store bypass off, a load waits until all earlier stores know their addresses.
  * Writing each hit behind the last would then let one cache miss of the processor end before the next begins. So all
  * the pieces are looked up first, into places that depend on nothing.
  */
