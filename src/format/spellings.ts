@@ -14,6 +14,11 @@ export const FALLBACK_BYTE = 4;
 /** It is an added token. */
 export const ADDED = 8;
 
+/** The byte that a `<0xNN>` token stands for. The reference's parser also takes a plus sign for the first digit. */
+export function fallbackByte(token: string): number | undefined {
+  return /^<0x[\da-fA-F+][\da-fA-F]>$/.test(token) ? parseInt(token.slice(3), 16) : undefined;
+}
+
 /** What one id decodes to. */
 export interface Spelling {
   bytes: Uint8Array;

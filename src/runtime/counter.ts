@@ -4,8 +4,9 @@
  * @module
  */
 
-import { checkBytes, decodeStrictly, type Job, strictDecoder, WINDOW } from "./job.ts";
+import { type Job, WINDOW } from "./job.ts";
 import type { Text } from "./options.ts";
+import { beforeHighSurrogate, checkBytes, decodeStrictly, strictDecoder } from "./text.ts";
 
 /** Counts one text, given in parts that may be cut anywhere. Counters are independent of each other. */
 export interface Counter {
@@ -82,7 +83,7 @@ export class JobCounter implements Counter {
     const gathered = this.#gathered += text;
     if (gathered.length < Math.max(WINDOW / 4, this.#job.suspendedBytes / 8)) return;
     // The second half of a surrogate pair may be in the next part.
-    const end = gathered.length - Number((gathered.charCodeAt(gathered.length - 1) & 0xfc00) === 0xd800);
+    const end = beforeHighSurrogate(gathered, gathered.length);
     this.#gathered = gathered.slice(end);
     this.#job.feed(gathered.slice(0, end), false);
   }

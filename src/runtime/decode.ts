@@ -6,9 +6,9 @@
 
 import type { DecodeStep } from "../format/metadata.ts";
 import { FALLBACK_BYTE, SPECIAL } from "../format/spellings.ts";
-import { chain, fuse, lenientDecoder, type Step } from "./decode_steps.ts";
-import { strictDecoder } from "./job.ts";
+import { chain, fuse, type Step } from "./decode_steps.ts";
 import type { Model } from "./model.ts";
+import { lenientDecoder, strictDecoder } from "./text.ts";
 
 /** Turns ids into text as they arrive. Decoders are independent of each other. */
 export interface Decoder {

@@ -6,14 +6,14 @@
 
 import { spelledBytes } from "../format/byte_alphabet.ts";
 import type { DecodeStep } from "../format/metadata.ts";
+import { fallbackByte } from "../format/spellings.ts";
+import { lenientDecoder, strictDecoder } from "./text.ts";
 
 /** Takes a row of tokens. A token may come in fragments, of which the last `closes` it. */
 export interface Step {
   push(fragment: string, closes: boolean): void;
   end(): void;
 }
-
-export const lenientDecoder = (): TextDecoder => new TextDecoder("utf-8", { ignoreBOM: true });
 
 /** Chains steps in front of `out`. If `eager`, characters come out before their run of bytes is known to be valid. */
 export function chain(steps: readonly DecodeStep[], out: Step, eager: boolean): Step {
@@ -170,7 +170,7 @@ function suffix(text: string, next: Step): Step {
 
 /** A run of `<0xNN>` tokens becomes one token or, if it is not UTF-8, a U+FFFD for each byte. */
 function byteFallback(next: Step, eager: boolean): Step {
-  const decoder = new TextDecoder("utf-8", { fatal: true, ignoreBOM: true });
+  const decoder = strictDecoder();
   let run: number[] = [];
   let begun = false;
   const decodeRun = (): string | undefined => {
@@ -188,11 +188,11 @@ function byteFallback(next: Step, eager: boolean): Step {
     begun = false;
   };
   return wholeTokens((token) => {
-    if (!/^<0x[\da-fA-F+][\da-fA-F]>$/.test(token)) {
+    const byte = fallbackByte(token);
+    if (byte === undefined) {
       endRun();
       return next.push(token, true);
     }
-    const byte = parseInt(token.slice(3), 16);
     // A byte that continues no character shows that the ones before it were damaged.
     if (eager && run.length && (byte & 0xc0) !== 0x80) endRun();
     run.push(byte);

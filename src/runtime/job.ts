@@ -8,6 +8,7 @@ import { EdgetokError } from "../format/errors.ts";
 import type { Client, Kernel } from "./kernel.ts";
 import type { Model } from "./model.ts";
 import { type EncodeOptions, SPECIAL_TOKEN_MODES, type Text, type Untrusted } from "./options.ts";
+import { beforeHighSurrogate, checkBytes, decodeStrictly, strictDecoder } from "./text.ts";
 
 /** UTF-16 units in a window. At three bytes each they fit the kernel's input buffer. */
 export const WINDOW = 1 << 14;
@@ -22,8 +23,6 @@ const encoder = new TextEncoder();
 
 /** Thrown through the kernel to stop it. */
 const OVER_LIMIT = Symbol("over the limit");
-
-const isHighSurrogate = (unit: number): boolean => (unit & 0xfc00) === 0xd800;
 
 export class Job implements Client {
   /** Tokens so far, with those that will be added at the end. */
@@ -91,7 +90,7 @@ export class Job implements Client {
       do {
         // Under a limit, read little more than is likely to reach it.
         let end = Math.min(text.length, start + Math.min(WINDOW, 256 + (this.#limit - this.count) * 4));
-        if (end < text.length && isHighSurrogate(text.charCodeAt(end - 1))) end--;
+        if (end < text.length) end = beforeHighSurrogate(text, end);
         this.#push(kernel, text.substring(start, end), last && end === text.length);
         start = end;
       } while (start < text.length);
@@ -158,20 +157,4 @@ function lendList(kernel: Kernel, numbers: readonly number[]): number {
   kernel.words.set(numbers, address / 4);
   kernel.words.fill(-1, address / 4 + numbers.length, address / 4 + numbers.length + 2);
   return address;
-}
-
-export function checkBytes(text: Uint8Array): void {
-  if (text instanceof Uint8Array) return;
-  throw new TypeError(`text must be a string or a Uint8Array, not ${text === null ? "null" : typeof text}`);
-}
-
-export const strictDecoder = (): TextDecoder => new TextDecoder("utf-8", { fatal: true, ignoreBOM: true });
-
-/** Decodes the next bytes of a stream, or with none, ends it. */
-export function decodeStrictly(decoder: TextDecoder, bytes?: Uint8Array): string {
-  try {
-    return decoder.decode(bytes, { stream: bytes !== undefined });
-  } catch (cause) {
-    throw new EdgetokError("invalid_utf8", "Cannot encode the text: its bytes are not valid UTF-8", { cause });
-  }
 }

@@ -6,6 +6,7 @@
 
 import { ADDED } from "../format/spellings.ts";
 import type { Model } from "./model.ts";
+import { lenientDecoder } from "./text.ts";
 
 /** Each token's id and span, in UTF-16 units. Spans may overlap, leave gaps or be empty; BOS and EOS have 0 to 0. */
 export interface Tokens {
@@ -14,7 +15,7 @@ export interface Tokens {
   ends: Uint32Array;
 }
 
-const decoder = new TextDecoder("utf-8", { ignoreBOM: true });
+const decoder = lenientDecoder();
 
 /** White space, and the space of the byte-level alphabet. */
 const SPACE = /[\p{White_Space}\u0120]/u;

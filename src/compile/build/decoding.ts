@@ -8,7 +8,7 @@
 
 import { spelledBytes } from "../../format/byte_alphabet.ts";
 import type { DecodeStep, Metadata } from "../../format/metadata.ts";
-import { ADDED, FALLBACK_BYTE, SPECIAL, type Spelling, writeSpellings } from "../../format/spellings.ts";
+import { ADDED, FALLBACK_BYTE, fallbackByte, SPECIAL, type Spelling, writeSpellings } from "../../format/spellings.ts";
 import type { Decoder, Description } from "../description.ts";
 import { Refusal, within } from "../refusal.ts";
 import { buildDfa } from "../regex/dfa.ts";
@@ -112,8 +112,8 @@ function chooseForm(
   }
   const spell = (token: string): Spelling => {
     const text = token.split(first.text).join(first.with);
-    const byte = /^<0x([\da-fA-F+][\da-fA-F])>$/.exec(text)?.[1];
-    return byte ? { bytes: Uint8Array.of(parseInt(byte, 16)), flags: FALLBACK_BYTE } : asText(text);
+    const byte = fallbackByte(text);
+    return byte === undefined ? asText(text) : { bytes: Uint8Array.of(byte), flags: FALLBACK_BYTE };
   };
   return { spellings: "fallback", decodeSteps: rest, spell };
 }
